@@ -1,0 +1,16 @@
+# Unpinned, so that mest meets the newest peers. Each report lists the versions that it ran.
+channels:
+  - conda-forge
+dependencies:
+  - libblas=*=*openblas
+  - python>=3.11
+  - numpy
+  - scipy
+  - scikit-learn
+  - jax
+  - jaxlib=*=cpu*
+  - r-base
+  - r-gamlss
+  - r-jsonlite
+  - r-mass
+  - r-quantreg
