@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(mest_cli ${sources})
+mest_strict(mest_cli)
+target_link_libraries(mest_cli PRIVATE mest::mest CLI11::CLI11 fmt::fmt glog::glog)
+set_target_properties(mest_cli PROPERTIES OUTPUT_NAME mest)

@@ -1,0 +1,183 @@
+#include "framework/data/inputs.hpp"
+
+#include "framework/fail.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace mest {
+namespace {
+
+constexpr Index most_coefficients = 10'000;
+
+void check_settings(const Options& options) {
+  if (!(options.tolerance > 0 && options.tolerance < 1)) {
+    fail("the tolerance is {} but must be above 0 and below 1", options.tolerance);
+  }
+  if (options.max_iterations < 1) {
+    fail("the limit on iterations is {} but must be 1 or more", options.max_iterations);
+  }
+  if (!(options.level > 0 && options.level < 1)) {
+    fail("the confidence level is {} but must be above 0 and below 1", options.level);
+  }
+  if (options.scale && !(*options.scale > 0 && *options.scale < infinity)) {
+    fail("the scale is {} but must be above 0 and finite", *options.scale);
+  }
+  if (options.sigma.given() && (options.weights.given() || options.scale)) {
+    fail("sigma gives each row's scale in full, so it cannot be used with weights or a scale");
+  }
+  if (!options.scale_model.empty() && (options.sigma.given() || options.scale)) {
+    fail("a scale model estimates the scale, so it cannot be used with a known scale or sigma");
+  }
+}
+
+}  // namespace
+
+Inputs::Inputs(const Table& table, std::string_view formula, const Options& options)
+    : table_(&table), formula_text_(formula), formula_(parse_formula(formula, table)) {
+  regression_.response = term_values_.of(*formula_->response, table);
+  regression_.intercept = formula_->intercept;
+  for (const Term& term : formula_->terms) regression_.columns.push_back(term_values_.of(term, table));
+  if (!options.scale_model.empty()) {
+    scale_formula_ = parse_scale_formula(options.scale_model, table, *formula_->response);
+    auto& columns = regression_.scale_columns.emplace();
+    for (const Term& term : scale_formula_->terms) columns.push_back(term_values_.of(term, table));
+  }
+  read_options(options);
+}
+
+Inputs::Inputs(MatrixView x, VectorView y, const Options& options) {
+  if (x.rows != y.size) fail("the matrix has {} rows, but the response has {}", x.rows, y.size);
+  if (!options.scale_model.empty()) fail("a scale model names columns, so it needs a table");
+  regression_.response = y;
+  regression_.intercept = options.intercept;
+  regression_.columns.reserve(x.columns);
+  for (Index j = 0; j < x.columns; ++j) regression_.columns.push_back(x.column(j));
+  read_options(options);
+}
+
+void Inputs::read_options(const Options& options) {
+  check_settings(options);
+  const Index coefficients = std::ssize(regression_.columns) + (regression_.intercept ? 1 : 0);
+  if (coefficients == 0) fail("the model has no coefficients");
+  if (coefficients > most_coefficients) {
+    fail("the model has {} coefficients, and the limit is {}", coefficients, most_coefficients);
+  }
+  weights_ = resolve(options.weights, "weights", false);
+  sigma_ = resolve(options.sigma, "sigma", false);
+  regression_.known_scale = sigma_ ? 1 : options.scale;
+
+  using Kind = CovarianceRequest::Kind;
+  covariance_ = CovarianceRequest::parse(options.covariance);
+  const bool named = !covariance_.cluster_column.empty();
+  cluster_ = resolve(named ? RowValues(covariance_.cluster_column) : options.cluster, "cluster", true);
+  if (cluster_ && covariance_.kind == Kind::automatic) covariance_.kind = Kind::cluster;
+  if (cluster_.has_value() != (covariance_.kind == Kind::cluster)) {
+    fail("a clustered covariance and its labels go together, as in cluster(COLUMN)");
+  }
+}
+
+std::optional<NamedValues> Inputs::resolve(const RowValues& given, std::string_view role,
+                                           bool labels) const {
+  if (!given.given()) return std::nullopt;
+  if (given.values) {
+    if (given.values->size != rows()) {
+      fail("there are {} rows, but {} values of {}", rows(), given.values->size, role);
+    }
+    return NamedValues{std::string(role), *given.values};
+  }
+  if (table_ == nullptr) fail("a matrix has no column `{}`: pass {} as a vector", given.column, role);
+  return NamedValues{given.column,
+                     labels ? table_->column(given.column).values : table_->numbers(given.column)};
+}
+
+std::vector<NamedValues> Inputs::model_columns() const {
+  std::vector<NamedValues> columns{{formula_ ? formula_->response->name : "y", regression_.response}};
+  for (std::size_t j = 0; j < regression_.columns.size(); ++j) {
+    columns.push_back({formula_ ? formula_->terms[j].name : fmt::format("x{}", j + 1),
+                       regression_.columns[j]});
+  }
+  for (std::size_t j = 0; scale_formula_ && j < scale_formula_->terms.size(); ++j) {
+    columns.push_back({scale_formula_->terms[j].name, (*regression_.scale_columns)[j]});
+  }
+  return columns;
+}
+
+std::string Inputs::place(Index row, std::string_view column) const {
+  if (column.starts_with('`') && column.ends_with('`')) column = column.substr(1, column.size() - 2);
+  return fmt::format("{}, column `{}`", table_ != nullptr ? table_->place(row) : fmt::format("row {}", row),
+                     column);
+}
+
+// NaN where it is missing.
+double Inputs::row_scale(Index row) const {
+  if (weights_) {
+    const double weight = weights_->values[row];
+    if (weight < 0 || weight == infinity) {
+      fail("{}: the weight is {} but must be finite and not negative", place(row, weights_->name), weight);
+    }
+    return std::sqrt(weight);
+  }
+  const double sigma = sigma_ ? sigma_->values[row] : 1;
+  if (sigma <= 0 || sigma == infinity) {
+    fail("{}: sigma is {} but must be positive and finite", place(row, sigma_->name), sigma);
+  }
+  return 1 / sigma;
+}
+
+std::shared_ptr<const RowSet> Inputs::select_rows(bool thorough) {
+  auto set = std::make_shared<RowSet>(RowSet{rows(), {}, {}});
+  if (thorough || weights_ || sigma_ || cluster_) {
+    const std::vector<NamedValues> columns = thorough ? model_columns() : std::vector<NamedValues>();
+    if (weights_ || sigma_) set->scales.reserve(rows());
+    set->size = rows_dropped_ = 0;
+    for (Index row = 0; row < rows(); ++row) {
+      const double scale = row_scale(row);
+      bool missing = std::isnan(scale) || (cluster_ && std::isnan(cluster_->values[row]));
+      const NamedValues* infinite = nullptr;
+      for (const NamedValues& column : columns) {
+        missing |= std::isnan(column.values[row]);
+        if (infinite == nullptr && std::isinf(column.values[row])) infinite = &column;
+      }
+      if (missing && scale != 0) ++rows_dropped_;
+      if (missing || scale == 0) continue;
+      if (infinite != nullptr) fail("{}: the value is not a finite number", place(row, infinite->name));
+      if (weights_ || sigma_) set->scales.push_back(scale);
+      set->add(row, rows());
+    }
+  }
+  const Index coefficients = std::ssize(regression_.columns) + (regression_.intercept ? 1 : 0);
+  if (set->size < coefficients) {
+    fail("there are fewer usable rows ({} of {}) than coefficients ({})", set->size, rows(), coefficients);
+  }
+  return set;
+}
+
+Clusters Inputs::clusters(const RowSet& rows) const {
+  Clusters clusters;
+  if (!cluster_) return clusters;
+  std::unordered_map<double, std::int32_t> numbers;
+  clusters.of_row.reserve(rows.size);
+  for (Index i = 0; i < rows.size; ++i) {
+    const auto next = static_cast<std::int32_t>(numbers.size());
+    clusters.of_row.push_back(numbers.try_emplace(cluster_->values[rows.data_row(i)], next).first->second);
+  }
+  clusters.count = std::ssize(numbers);
+  if (clusters.count < 2) fail("`{}` has one cluster, and at least 2 are needed", cluster_->name);
+  return clusters;
+}
+
+void Inputs::report_overflow() const {
+  double largest = 0;
+  std::string where;
+  for (const NamedValues& column : model_columns()) {
+    for (Index row = 0; row < rows(); ++row) {
+      if (!(std::abs(column.values[row]) > largest)) continue;
+      largest = std::abs(column.values[row]);
+      where = place(row, column.name);
+    }
+  }
+  fail("{}: {} is so large beside the other values or weights that its square overflows", where, largest);
+}
+
+}  // namespace mest

@@ -1,0 +1,59 @@
+// A fit's inputs, from a table and a formula or from a matrix, checked and reduced to numbers.
+#pragma once
+
+#include <mest/options.hpp>
+
+#include "framework/data/formula.hpp"
+#include "framework/estimation/estimator.hpp"
+#include "framework/inference/covariance.hpp"
+
+namespace mest {
+
+struct NamedValues {
+  std::string name;
+  VectorView values;
+};
+
+class Inputs {
+ public:
+  /// Both throw InputError.
+  Inputs(const Table& table, std::string_view formula, const Options& options);
+  Inputs(MatrixView x, VectorView y, const Options& options);
+
+  /// The rows that take part, judged by their weights and labels alone or, with `thorough`, by
+  /// every column. That costs a pass, so it waits until the fit has met a value that is not finite.
+  [[nodiscard]] std::shared_ptr<const RowSet> select_rows(bool thorough);
+  [[nodiscard]] Clusters clusters(const RowSet& rows) const;
+  [[noreturn]] void report_overflow() const;
+
+  [[nodiscard]] const Regression& regression() const { return regression_; }
+  [[nodiscard]] const CovarianceRequest& covariance() const { return covariance_; }
+  [[nodiscard]] const std::string& formula_text() const { return formula_text_; }
+  /// Both are absent for a matrix.
+  [[nodiscard]] const std::optional<Formula>& formula() const { return formula_; }
+  [[nodiscard]] const std::optional<Formula>& scale_formula() const { return scale_formula_; }
+  [[nodiscard]] Index rows() const { return regression_.response.size; }
+  [[nodiscard]] Index rows_dropped() const { return rows_dropped_; }
+
+ private:
+  void read_options(const Options& options);
+  [[nodiscard]] std::optional<NamedValues> resolve(const RowValues& given, std::string_view role,
+                                                   bool labels) const;
+  [[nodiscard]] std::vector<NamedValues> model_columns() const;
+  [[nodiscard]] double row_scale(Index row) const;
+  [[nodiscard]] std::string place(Index row, std::string_view column) const;
+
+  const Table* table_ = nullptr;
+  std::string formula_text_;
+  std::optional<Formula> formula_;
+  std::optional<Formula> scale_formula_;
+  TermValues term_values_;
+  Regression regression_;
+  CovarianceRequest covariance_;
+  std::optional<NamedValues> weights_;
+  std::optional<NamedValues> sigma_;
+  std::optional<NamedValues> cluster_;
+  Index rows_dropped_ = 0;
+};
+
+}  // namespace mest

@@ -1,0 +1,170 @@
+// A likelihood can have several maxima, false stationary points, limits at the shapes' bounds and
+// a spike at scale 0. This tries several starts and keeps the best interior maximum.
+#include "framework/estimation/scale_rules.hpp"
+#include "framework/model/dense_model.hpp"
+
+#include <algorithm>
+
+namespace mest {
+namespace {
+
+// Up to this many rows, rival maxima are common and trying every start is cheap.
+constexpr Index few_rows = 500;
+constexpr Index pilot_rows = 4096;
+
+struct Attempt {
+  Solution solution;
+  bool interior = false;
+
+  [[nodiscard]] bool beats(const Attempt& other) const {
+    const auto rank = [](const Attempt& attempt) {
+      return std::tuple{attempt.solution.converged(), attempt.interior,
+                        attempt.solution.ending == Ending::collapsed};
+    };
+    if (rank(*this) != rank(other)) return rank(*this) > rank(other);
+    // By more than rounding, so that the first of two routes to one maximum is kept.
+    return solution.objective < other.solution.objective - (1e-11 * std::abs(solution.objective));
+  }
+};
+
+// The shapes along which the likelihood is flat, or curves too little to call it a maximum.
+std::vector<Index> undetermined_shapes(Objective& objective, std::span<const double> x) {
+  std::vector<Index> shapes;
+  if (objective.layout().shapes.empty()) return shapes;
+  const Evaluation& at = objective.evaluate_as_judged(x);
+  const std::vector<Index> free = free_parameters(objective, x, at);
+  const auto factor = Cholesky::of(ridged_hessian(objective, at, free, least_ridge));
+  for (Index k = 0; k < std::ssize(free); ++k) {
+    if (free[k] < objective.layout().first_shape()) continue;
+    constexpr double largest_error = 100;
+    const Vector unit = Vector::Unit(std::ssize(free), k);
+    if (!factor || factor->forward(unit).norm() > largest_error) shapes.push_back(free[k]);
+  }
+  return shapes;
+}
+
+class Search {
+ public:
+  Search(Objective& objective, const Solver& solver) : objective_(objective), solver_(solver) {}
+
+  void try_from(std::vector<double> x) {
+    widen_scale(x);
+    Attempt attempt = run(std::move(x));
+    if (!best_ || attempt.beats(*best_)) best_ = std::move(attempt);
+  }
+
+  void try_other_shapes(const std::vector<double>& x) {
+    for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j) {
+      for (const double move : {1.5, -1.5}) {
+        std::vector<double> moved = x;
+        moved[j] = std::clamp(x[j] + move, objective_.lower_bounds()[j], objective_.upper_bounds()[j]);
+        try_from(std::move(moved));
+      }
+    }
+  }
+
+  [[nodiscard]] bool found_interior() const { return best_->interior; }
+
+  // A shape that the likelihood no longer feels on its way to a limit is put at that limit.
+  Solution finish() {
+    Solution best = std::move(best_->solution);
+    if (best_->interior || !best.converged()) return best;
+    for (const Index j : undetermined_shapes(objective_, best.x)) {
+      const double lowest = objective_.lower_bounds()[j];
+      const double highest = objective_.upper_bounds()[j];
+      for (const double bound : best.x[j] < 0 ? std::array{lowest, highest} : std::array{highest, lowest}) {
+        std::vector<double> x = best.x;
+        objective_.pin(j, x[j] = bound);
+        Solution limit = run(std::move(x)).solution;
+        if (limit.converged() && limit.objective <= best.objective + (1e-9 * real(objective_.rows()))) {
+          best = std::move(limit);
+          break;
+        }
+        objective_.release(j);
+      }
+    }
+    return best;
+  }
+
+ private:
+  // Under a loss with light tails, outliers make a resistant scale a hopeless start.
+  void widen_scale(std::vector<double>& x) {
+    if (objective_.layout().scales == 0) return;
+    for (int tries = 0; tries < 20; ++tries) {
+      const bool finite = objective_.evaluate(x, Curvature::pooled).objective < infinity;
+      if (finite && objective_.moments().psi_u < 30 * real(objective_.rows())) return;
+      x[objective_.coefficients()] += std::log(std::max(2.0, objective_.residual_quantile(1) / 30));
+    }
+  }
+
+  Attempt run(std::vector<double> x) {
+    const double first_scale = objective_.scale(x);
+    const std::span<const double> coefficients(x.data(), objective_.coefficients());
+    const double rounding = objective_.model().rounding(coefficients, first_scale);
+    const double least_scale = std::min(1e3 * rounding, 1e-4 * first_scale);
+    objective_.begin_attempt(least_scale);
+    Attempt attempt{run_solver(objective_, solver_, std::move(x))};
+    Solution& solution = attempt.solution;
+    solution.scale = objective_.scale(solution.x);
+    if (solution.scale < (solution.converged() ? least_scale : 1e-4 * first_scale)) {
+      solution.ending = Ending::collapsed;
+    }
+    attempt.interior = solution.converged() && undetermined_shapes(objective_, solution.x).empty();
+    for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j) {
+      attempt.interior &= !objective_.is_at_bound(solution.x, j);
+    }
+    evaluate_solution(objective_, solution);
+    return attempt;
+  }
+
+  Objective& objective_;
+  const Solver& solver_;
+  std::optional<Attempt> best_;
+};
+
+// On many rows, the location, scale and shapes are first fitted to a sample of the residuals.
+std::vector<double> piloted(const Objective& objective, const Solver& solver, const Start& start) {
+  const Model& model = objective.model();
+  const DenseModel sample(model.gather(span_of(start.x), sample_rows(model.rows(), pilot_rows, 3), 1),
+                          pilot_rows, model.rounding(span_of(start.x), start.scale));
+  const Options rough{.tolerance = 1e-4, .max_iterations = 100};
+  Objective pilot({.model = &sample, .loss = &objective.loss(), .joint_scale = objective.layout().scales > 0},
+                  rough);
+  std::vector<double> x = objective.parameters(start.x, start.scale);
+  pilot.set_scale(objective.scale(x));
+  Search search(pilot, solver);
+  const std::vector<double> from = pilot.parameters(Vector::Zero(1), start.scale);
+  search.try_from(from);
+  search.try_other_shapes(from);
+  if (!search.found_interior()) return x;
+
+  const Solution found = search.finish();
+  if (std::abs(found.x[0]) > 4 * found.scale / std::sqrt(real(pilot_rows))) x[0] += found.x[0];
+  if (objective.layout().scales > 0) x[objective.coefficients()] = found.x[1];
+  std::copy(found.x.begin() + pilot.layout().first_shape(), found.x.end(),
+            x.begin() + objective.layout().first_shape());
+  return x;
+}
+
+}  // namespace
+
+Solution solve_from_starts(Objective& objective, const Solver& solver, const Starts& starts) {
+  const Traits& traits = objective.loss().traits();
+  const Start& first = starts.candidates.front();
+  const bool few = objective.rows() <= few_rows;
+  const bool has_pilot = objective.rows() > 4 * pilot_rows && objective.size() > objective.coefficients();
+  const std::vector<double> x = objective.parameters(first.x, first.scale);
+
+  Search search(objective, solver);
+  search.try_from(has_pilot ? piloted(objective, solver, first) : x);
+  const bool tangled = !traits.symmetric || objective.layout().shapes.size() > 1;
+  if (!has_pilot && (few || tangled || !search.found_interior())) search.try_other_shapes(x);
+  if (!traits.convex && starts.candidates.size() > 1 && (few || starts.disagree)) {
+    search.try_from(objective.parameters(starts.candidates[1].x, starts.candidates[1].scale));
+  }
+  Solution best = search.finish();
+  evaluate_solution(objective, best);
+  return best;
+}
+
+}  // namespace mest

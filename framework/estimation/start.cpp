@@ -1,0 +1,119 @@
+#include "framework/estimation/start.hpp"
+
+#include "framework/kernels/block.hpp"
+#include "framework/kernels/selection.hpp"
+
+#include <algorithm>
+
+namespace mest {
+namespace {
+
+constexpr double kept_share = 0.45;  // Under a half, since a sample's majority may be a minority.
+
+// Concentration steps (Rousseeuw and Van Driessen, 2006): least squares on the rows that fit best.
+class Concentration {
+ public:
+  explicit Concentration(const LinearModel& model)
+      : size_(model.size()),
+        count_(std::min(model.rows(), 96 + (5 * size_))),
+        x_(Vector::Zero(size_)),
+        rows_(model.gather(span_of(x_), sample_rows(model.rows(), count_, 1), size_)),
+        residuals_(rows_.col(size_)),
+        share_(std::max(kept_share, (real(size_) + 1) / real(count_))) {
+    step(distances_from_centre());
+    for (double before = infinity; spread_ < 0.7 * before && spread_ > 0;) {
+      before = spread_;
+      step(residuals_);
+    }
+  }
+
+  [[nodiscard]] const Vector& x() const { return x_; }
+  [[nodiscard]] double spread() const { return spread_; }
+
+ private:
+  [[nodiscard]] std::span<const double> filled(const double* column) const {
+    return {column, column + count_};
+  }
+
+  [[nodiscard]] Vector distances_from_centre() const {
+    Vector distances = Vector::Zero(rows_.rows());
+    for (Index j = 0; j <= size_; ++j) {
+      const auto deviations = (rows_.col(j).array() - quantile_of(filled(&rows_(0, j)), 0.5)).abs();
+      const double total = deviations.head(count_).sum();
+      if (total > 0) distances.array() += deviations / total;
+    }
+    return distances;
+  }
+
+  void step(const Vector& badness) {
+    const double limit = quantile_of_magnitudes(filled(badness.data()), share_);
+    const Vector kept = (badness.array().abs() <= limit).cast<double>();
+    const Vector pull = (kept.array() > 0).select(residuals_, 0);
+    const kernels::Table& kernel = kernels::active();
+    Matrix gram = Matrix::Zero(size_, size_);
+    for (Index i = 0; i < rows_.rows(); i += kernels::block_rows) {
+      const kernels::Columns block{&rows_(i, 0), size_, rows_.rows()};
+      kernel.cross(block, block, &kept[i], std::min(kernels::block_rows, rows_.rows() - i), true,
+                   gram.data(), size_);
+    }
+    // The ridge holds still whatever these rows do not determine, such as a rare indicator.
+    gram.diagonal().array() += 1e-9 * gram.diagonal().maxCoeff();
+    Vector gradient = Vector::Zero(size_);
+    kernel.project(columns_of(rows_, size_), pull.data(), rows_.rows(), gradient.data());
+    if (const auto factor = Cholesky::of(std::move(gram))) x_ += factor->solve(gradient);
+    const Vector negated = -x_;
+    kernel.combine(columns_of(rows_, size_), negated.data(), &rows_(0, size_), rows_.rows(),
+                   residuals_.data());
+    spread_ = quantile_of_magnitudes(filled(residuals_.data()), share_);
+  }
+
+  Index size_;
+  Index count_;
+  Vector x_;
+  Matrix rows_;
+  Vector residuals_;
+  double share_;
+  double spread_ = infinity;
+};
+
+// On rows other than those that were fitted, where there are enough.
+Start assess(const LinearModel& model, Vector x, double share_below, std::span<const Index> rows) {
+  const Index count = std::ssize(rows);
+  const Matrix sample = model.gather(span_of(x), rows, 1);
+  const auto intercept = sample.col(0).head(count);
+  Vector residuals = sample.col(1).head(count);
+  Vector shifts = residuals.cwiseQuotient(intercept);
+  const double shift = model.has_intercept() ? quantile_of(span_of(shifts), 0.5) : 0;
+  residuals -= shift * intercept;
+  double scale = quantile_of_magnitudes(span_of(residuals), 0.5) / normal_quartile;
+  const double exact = model.exactness(span_of(x));
+  if (!(scale > 16 * exact)) scale = residuals.cwiseAbs().mean();
+  if (!(scale > 16 * exact) || scale == infinity) scale = std::max(1e3 * exact, 1e-3);
+
+  // A shift within the sample's own error would only spoil a fit to all of the rows.
+  const double move = share_below == 0.5 ? shift : quantile_of(span_of(shifts), share_below);
+  if (model.has_intercept() && std::abs(move) > 3 * scale / std::sqrt(real(count))) x[0] += move;
+  return {std::move(x), scale};
+}
+
+}  // namespace
+
+Starts find_starts(const LinearModel& model, double share_below) {
+  const std::vector<Index> rows = sample_rows(model.rows(), model.rows() < 20'000 ? 192 : 1024, 2);
+  const Concentration resistant(model);
+  Starts starts;
+  starts.candidates.push_back(assess(model, resistant.x(), share_below, rows));
+  if (resistant.spread() <= 16 * model.exactness(span_of(resistant.x()))) starts.exact = resistant.x();
+
+  const Vector& least_squares = model.basis().least_squares;
+  if (!least_squares.allFinite()) return starts;
+  Start efficient = assess(model, least_squares, share_below, rows);
+  // A response that is huge in a few rows leaves least squares with no digits for the others.
+  const double scale = starts.candidates[0].scale;
+  starts.disagree = scale < 0.7 * efficient.scale || model.rounding(span_of(least_squares), 0) > scale;
+  starts.candidates.insert(starts.disagree ? starts.candidates.end() : starts.candidates.begin(),
+                           std::move(efficient));
+  return starts;
+}
+
+}  // namespace mest

@@ -1,0 +1,30 @@
+// Starting values from a small sample of the rows, which outliers in x or y do not capture.
+#pragma once
+
+#include "framework/model/linear_model.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace mest {
+
+/// The median of |u| under normal noise.
+inline constexpr double normal_quartile = 0.6744897501960817;
+
+struct Start {
+  Vector x;
+  double scale;  ///< Positive, even where most residuals are 0.
+};
+
+struct Starts {
+  /// Least squares and a resistant fit, the better first.
+  std::vector<Start> candidates;
+  bool disagree = false;
+  /// A fit through much of the sample, to rounding, if one turned up.
+  std::optional<Vector> exact;
+};
+
+/// The intercept of each start leaves this share of the residuals below 0.
+Starts find_starts(const LinearModel& model, double share_below);
+
+}  // namespace mest

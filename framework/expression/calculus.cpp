@@ -1,0 +1,121 @@
+// Rewrites a graph: derivatives and substitution.
+#include "framework/expression/graph.hpp"
+
+#include <cmath>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+namespace mest {
+namespace {
+
+// Builds a new expression for each subexpression from the new ones of its operands.
+template <class Rule>
+Expr rewrite(const Expr& root, Rule rule) {
+  std::unordered_map<std::uint64_t, Expr> rewritten;
+  for (const Expr& expr : in_evaluation_order({&root, 1})) {
+    std::vector<Expr> operands;
+    for (const Expr& operand : expr.node().operands) {
+      operands.push_back(rewritten.at(operand.node().hash));
+    }
+    rewritten.emplace(expr.node().hash, rule(expr, std::move(operands)));
+  }
+  return rewritten.at(root.node().hash);
+}
+
+bool is_input(const Expr& expr, int index) {
+  return expr.node().op == Op::input && expr.node().value == index;
+}
+
+Expr times_or_zero(const Expr& a, const Expr& b) { return make(Op::multiply_or_zero, {a, b}); }
+
+// The derivative of f = op(a) with respect to a. Division is by shared reciprocals, since it costs
+// ten multiplications.
+Expr slope(const Expr& f) {
+  const Expr& a = f.node().operands.front();
+  const Expr& b = f.node().operands.back();
+  switch (f.node().op) {
+    case Op::copy: return 1.0;
+    case Op::negate: return -1.0;
+    case Op::abs: return make(Op::sign, {a});
+    case Op::sqrt: return 0.5 * (1.0 / f);
+    case Op::integer_power: return b * pow(a, b - 1.0);
+    case Op::exp: return f;
+    case Op::expm1: return exp(a);
+    case Op::log: return 1.0 / a;
+    case Op::log1p: return 1.0 / (1.0 + a);
+    case Op::sin: return cos(a);
+    case Op::cos: return -sin(a);
+    case Op::tan: return 1.0 + f * f;
+    case Op::atan: return 1.0 / (1.0 + a * a);
+    case Op::tanh: return 1.0 - f * f;
+    case Op::erf: return 2 * std::numbers::inv_sqrtpi * exp(-(a * a));
+    case Op::erfc: return -2 * std::numbers::inv_sqrtpi * exp(-(a * a));
+    case Op::lgamma: return make(Op::polygamma, {a, 0.0});
+    case Op::polygamma: return make(Op::polygamma, {a, b + 1.0});
+    case Op::log_pnorm: return make(Op::inverse_mills, {a});
+    case Op::inverse_mills: {
+      // Far to the left a + f cancels, and its asymptotic series is the more accurate.
+      const Expr t = 1.0 / (a * a);
+      return ifelse(a < -100.0, t * (1.0 - t * (6.0 - 50.0 * t)) - 1.0, -(f * (a + f)));
+    }
+    default: return 0.0;  // Comparisons and signs are flat.
+  }
+}
+
+Expr differentiate(const Expr& f, const std::vector<Expr>& d) {
+  const std::vector<Expr>& x = f.node().operands;
+  switch (f.node().op) {
+    case Op::add: return d[0] + d[1];
+    case Op::subtract: return d[0] - d[1];
+    case Op::multiply: return d[0] * x[1] + x[0] * d[1];
+    case Op::multiply_or_zero: return times_or_zero(d[0], x[1]) + times_or_zero(x[0], d[1]);
+    case Op::divide: return (d[0] - f * d[1]) * (1.0 / x[1]);
+    case Op::select: return ifelse(x[0], d[1], d[2]);
+    case Op::power:
+      // At a base of 0 the textbook rule gives 0 * infinity where the derivative is 0.
+      return times_or_zero(d[0] * x[1], pow(x[0], x[1] - 1.0)) + times_or_zero(f, x[2]) * d[1];
+    case Op::sqrt: return times_or_zero(d[0], slope(f));
+    default: return slope(f) * d[0];
+  }
+}
+
+}  // namespace
+
+std::vector<Expr> in_evaluation_order(std::span<const Expr> roots) {
+  std::vector<Expr> order;
+  std::unordered_set<std::uint64_t> seen;
+  std::vector<std::pair<const Expr*, std::size_t>> path;  // With the next operand to visit.
+  const auto visit = [&](const Expr& expr) {
+    if (seen.insert(expr.node().hash).second) path.emplace_back(&expr, 0);
+  };
+  for (const Expr& root : roots) {
+    visit(root);
+    while (!path.empty()) {
+      auto& [expr, next] = path.back();
+      if (next < expr->node().operands.size()) {
+        visit(expr->node().operands[next++]);
+      } else {
+        order.push_back(*expr);
+        path.pop_back();
+      }
+    }
+  }
+  return order;
+}
+
+Expr derivative(const Expr& expr, int index) {
+  return rewrite(expr, [&](const Expr& f, const std::vector<Expr>& d) -> Expr {
+    if (d.empty()) return is_input(f, index) ? 1.0 : 0.0;
+    return differentiate(f, d);
+  });
+}
+
+Expr substitute(const Expr& expr, int index, const Expr& replacement) {
+  return rewrite(expr, [&](const Expr& f, std::vector<Expr> operands) {
+    if (operands.empty()) return is_input(f, index) ? replacement : f;
+    return make(f.node().op, std::move(operands));
+  });
+}
+
+}  // namespace mest

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mest/expr.hpp>
+
+#include "framework/expression/op.hpp"
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace mest {
+
+struct Expr::Node {
+  Op op = Op::constant;
+  double value = 0;  ///< A constant's value, or an input's index.
+  std::vector<Expr> operands;
+  /// Of the whole subgraph. Equal hashes are taken as equal subexpressions.
+  std::uint64_t hash = 0;
+};
+
+/// A node, simplified where constants allow it.
+Expr make(Op op, std::vector<Expr> operands);
+
+Expr input(int index);
+
+/// The derivative with respect to an input. At a kink it is the right-hand one.
+Expr derivative(const Expr& expr, int index);
+
+/// The expression with one input replaced.
+Expr substitute(const Expr& expr, int index, const Expr& replacement);
+
+/// The distinct subexpressions, each after its operands.
+std::vector<Expr> in_evaluation_order(std::span<const Expr> roots);
+
+}  // namespace mest

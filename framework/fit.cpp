@@ -1,0 +1,68 @@
+#include <mest/fit.hpp>
+
+#include "framework/data/inputs.hpp"
+#include "framework/fail.hpp"
+#include "framework/kernels/parallel.hpp"
+#include "framework/result/assemble.hpp"
+
+#include <chrono>
+
+namespace mest {
+namespace {
+
+void check_loss(const Loss& loss, const Inputs& inputs) {
+  if (!loss.traits().robust) require_density(loss);
+  const bool kinked = loss.traits().piecewise_linear;
+  if (inputs.scale_formula() && (loss.traits().robust || kinked)) {
+    fail("a scale model needs a smooth noise model, and {} {}", loss.name(),
+         kinked ? "has a kink" : "is a robust loss");
+  }
+}
+
+std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Options& options) {
+  check_loss(loss, inputs);
+  auto record = std::make_shared<FitRecord>(loss);
+  record->level = options.level;
+  std::unique_ptr<Estimator> estimator;
+  for (const bool thorough : {false, true}) {
+    if (estimator) break;
+    record->rows = inputs.select_rows(thorough);
+    estimator = Estimator::create(inputs.regression(), record->rows, loss, options);
+  }
+  if (!estimator) inputs.report_overflow();
+  const Clusters clusters = inputs.clusters(*record->rows);
+
+  const Solution solution = estimator->solve();
+  record_solution(*estimator, solution, inputs, *record);
+  record->covariance_kind = "none";
+  record->degrees_of_freedom = not_a_number;
+  if (solution.converged()) {
+    const Covariance covariance =
+        estimate_covariance(*estimator, solution, inputs.covariance().kind, clusters);
+    record_covariance(*estimator, solution, covariance, *record);
+  }
+  record->passes = 1 + estimator->objective().passes();  // The first made the Gram matrix.
+  return record;
+}
+
+template <class... Data>
+Fit timed_fit(const Loss& loss, const Options& options, const Data&... data) {
+  const auto start = std::chrono::steady_clock::now();
+  std::shared_ptr<FitRecord> record;
+  const auto work = [&] { record = fit_inputs(Inputs(data..., options), loss, options); };
+  with_threads(options.threads, std::cref(work));
+  record->seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return Fit(std::move(record));
+}
+
+}  // namespace
+
+Fit fit(const Table& table, std::string_view formula, const Loss& loss, const Options& options) {
+  return timed_fit(loss, options, table, formula);
+}
+
+Fit fit(MatrixView x, VectorView y, const Loss& loss, const Options& options) {
+  return timed_fit(loss, options, x, y);
+}
+
+}  // namespace mest

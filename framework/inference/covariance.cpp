@@ -1,0 +1,177 @@
+#include "framework/inference/covariance.hpp"
+
+#include "framework/fail.hpp"
+#include "framework/inference/scores.hpp"
+
+#include <algorithm>
+
+namespace mest {
+namespace {
+
+using Kind = CovarianceRequest::Kind;
+
+constexpr std::array<std::string_view, 8> kind_names{"auto", "model", "hc0",     "hc1",
+                                                     "hc2",  "hc3",   "cluster", "bootstrap"};
+
+Eigen::Map<const Matrix> hessian_of(const Evaluation& at) {
+  const Index size = std::ssize(at.gradient);
+  return {at.hessian.data(), size, size};
+}
+
+// The second derivative of a smoothed kink is a kernel, so the smoothed Hessian is Powell's (1991)
+// density estimate. The width covers a share of the rows that shrinks as n^(-1/3), as Hall and
+// Sheather's (1988) does, beyond those that the fit itself puts at 0.
+double kernel_width(Objective& objective, std::span<const double> x) {
+  objective.evaluate(x, Curvature::none);
+  const double n = real(objective.rows());
+  const BoundLoss loss(objective.loss(), objective.shapes(x));
+  const double tau = loss.at(1).psi / (loss.at(1).psi - loss.at(-1).psi);
+  const double balance = 4 * tau * (1 - tau);
+  const double share = 1.5 * std::pow(balance, 0.9) / std::cbrt(n);
+  const double width = objective.residual_quantile(share + ((real(objective.coefficients()) + 1) / n));
+  if (width > 1e-6) return 0.45 * width;
+  // Ties fill that share. Then the rows off the fit give the only sense of spread.
+  const auto magnitudes = view(objective.residuals()).cwiseAbs() / objective.scale(x);
+  const double on_fit = real((magnitudes.array() <= 1e-6).count()) / n;
+  return 0.45 * std::max(objective.residual_quantile(on_fit + (share * (1 - on_fit))), 1e-6);
+}
+
+// The Hessian or, at a kink, a density estimate in its place.
+Matrix bread(Objective& objective, std::span<const double> x, Curvature curvature) {
+  const Index p = objective.coefficients();
+  if (!has_kink(objective, x)) {
+    objective.set_smoothing(objective.finest_smoothing());
+    Matrix hessian = hessian_of(objective.evaluate(x, curvature));
+    objective.set_smoothing(0);
+    return hessian;
+  }
+  Matrix hessian(p, p);
+  if (objective.size() > p) hessian = hessian_of(objective.evaluate_as_judged(x));
+  objective.set_smoothing(kernel_width(objective, x));
+  hessian.topLeftCorner(p, p) = hessian_of(objective.evaluate(x, curvature)).topLeftCorner(p, p);
+  objective.set_smoothing(0);
+  return hessian;
+}
+
+std::optional<Matrix> inverse_within_bounds(const Objective& objective, std::span<const double> x,
+                                            const Matrix& hessian) {
+  std::vector<Index> inside;
+  for (Index j = 0; j < objective.size(); ++j) {
+    if (!objective.is_at_bound(x, j)) inside.push_back(j);
+  }
+  const auto factor = Cholesky::of(hessian(inside, inside));
+  if (!factor) return std::nullopt;
+  Matrix inverse = Matrix::Zero(hessian.rows(), hessian.cols());
+  inverse(inside, inside) = factor->inverse();
+  return inverse;
+}
+
+Covariance singular(Index size, std::string kind) {
+  return {Matrix::Constant(size, size, not_a_number), std::move(kind), infinity,
+          {"there are no standard errors, since the loss has no curvature in some direction"}};
+}
+
+Covariance isotropic(const Objective& objective, double variance, std::string kind, double df) {
+  return {variance * Matrix::Identity(objective.size(), objective.size()), std::move(kind), df};
+}
+
+// Huber (1981), section 7.6, with his correction for small samples.
+Covariance robust_covariance(Objective& objective, const Solution& solution, double df) {
+  const double n = real(objective.rows());
+  const double p = real(objective.coefficients());
+  const Moments sums = objective.moments();
+  const double slope = sums.psi_slope / n;
+  if (!(slope > 0)) return singular(objective.size(), "Huber");
+  const double slope_variance = (sums.psi_slope_squared / n) - square(slope);
+  const double correction = 1 + (p / n * slope_variance / square(slope));
+  const double variance = square(correction * solution.scale / slope) * sums.psi_squared / df / n;
+  return isotropic(objective, variance, "Huber", df);
+}
+
+Covariance kink_covariance(Objective& objective, const Solution& solution, Kind kind, double df) {
+  const Index p = objective.coefficients();
+  double psi_squared = -objective.loss().psi(1) * objective.loss().psi(-1);
+  if (!objective.loss().traits().piecewise_linear) {
+    psi_squared = objective.moments().psi_squared / real(objective.rows());
+  }
+  const double scale = objective.scale(solution.x);
+  Matrix matrix = bread(objective, solution.x, kind == Kind::model ? Curvature::pooled : Curvature::exact);
+  const std::optional<Matrix> inverse = inverse_within_bounds(objective, solution.x, matrix);
+  std::string name = kind == Kind::model ? "kernel density" : "kernel sandwich";
+  if (!inverse) return singular(objective.size(), std::move(name));
+  matrix.topLeftCorner(p, p) = Matrix::Identity(p, p) * psi_squared * real(objective.rows()) / square(scale);
+  return {congruent(*inverse, matrix), std::move(name), df};
+}
+
+Covariance sandwich(Objective& objective, const Solution& solution, Kind kind,
+                    const Clusters& clusters, double df) {
+  std::string name(kind_names.at(static_cast<std::size_t>(kind)));
+  const auto inverse =
+      inverse_within_bounds(objective, solution.x, bread(objective, solution.x, Curvature::exact));
+  if (!inverse) return singular(objective.size(), std::move(name));
+  const double n = real(objective.rows());
+  if (kind == Kind::cluster) {
+    const double groups = real(clusters.count);
+    const double factor = groups / (groups - 1) * (n - 1) / df;
+    return {factor * congruent(*inverse, cluster_score_products(objective, solution.x, clusters)),
+            std::move(name), groups - 1};
+  }
+  const int leverage_power = kind == Kind::hc3 ? 2 : (kind == Kind::hc2 ? 1 : 0);
+  const double factor = kind == Kind::hc1 ? n / df : 1;
+  return {factor * congruent(*inverse, score_products(objective, solution.x, leverage_power)),
+          std::move(name), df};
+}
+
+}  // namespace
+
+CovarianceRequest CovarianceRequest::parse(std::string_view text) {
+  constexpr std::string_view cluster = "cluster(";
+  if (text.starts_with(cluster) && text.ends_with(')')) {
+    std::string_view column = text.substr(cluster.size(), text.size() - cluster.size() - 1);
+    if (column.size() > 2 && column.starts_with('`') && column.ends_with('`')) {
+      column = column.substr(1, column.size() - 2);
+    }
+    return {Kind::cluster, std::string(column)};
+  }
+  const auto* found = std::ranges::find(kind_names, text);
+  if (found == kind_names.end()) {
+    fail("there is no covariance `{}`. Choose auto, model, hc0, hc1, hc2, hc3, cluster(COLUMN) or "
+         "bootstrap.", text);
+  }
+  return {static_cast<Kind>(found - kind_names.begin()), {}};
+}
+
+bool has_kink(const Objective& objective, std::span<const double> x) {
+  const Traits& traits = objective.loss().traits();
+  if (traits.smooth || traits.piecewise_linear) return traits.piecewise_linear;
+  return power_at_zero(objective.loss(), objective.shapes(x)) < 1.5;
+}
+
+Covariance estimate_covariance(Estimator& estimator, const Solution& solution, Kind kind,
+                               const Clusters& clusters) {
+  Objective& objective = estimator.objective();
+  const Traits& traits = objective.loss().traits();
+  const double n = real(objective.rows());
+  const double df = n - real(objective.coefficients());
+  const bool from_model = kind == Kind::automatic || kind == Kind::model;
+  const bool joint = objective.size() > objective.coefficients();
+
+  if (df == 0 && !(from_model && estimator.scale_is_known() && !traits.robust && traits.smooth)) {
+    return isotropic(objective, not_a_number, "none", not_a_number);
+  }
+  if (solution.ending == Ending::exact) return isotropic(objective, 0, "exact fit", df);
+  if (!from_model) return sandwich(objective, solution, kind, clusters, df);
+  if (has_kink(objective, solution.x)) return kink_covariance(objective, solution, kind, df);
+  if (traits.robust) return robust_covariance(objective, solution, df);
+  if (traits.quadratic && !joint) {
+    const double variance = square(solution.scale) / objective.moments().psi_slope;
+    if (estimator.scale_is_known()) return isotropic(objective, variance, "least squares", infinity);
+    return isotropic(objective, variance * n / df, "least squares", df);
+  }
+  const auto inverse =
+      inverse_within_bounds(objective, solution.x, bread(objective, solution.x, Curvature::exact));
+  if (!inverse) return singular(objective.size(), "observed information");
+  return {*inverse, "observed information"};
+}
+
+}  // namespace mest

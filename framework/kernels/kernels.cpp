@@ -1,0 +1,44 @@
+#include "framework/kernels/kernels.hpp"
+
+// The kernels keep vectors in arrays, which needs a fixed width. Of the others, these add nothing.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "framework/kernels/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "framework/kernels/algebra-inl.hpp"
+#include "framework/kernels/interpreter-inl.hpp"
+#include "framework/kernels/precise-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace mest::kernels::HWY_NAMESPACE {
+
+const Table* table() {
+  static constexpr Table kernels{
+      .pack = pack,
+      .combine = combine,
+      .project = project,
+      .cross = cross,
+      .multiply = multiply,
+      .dot = dot,
+      .centre_precisely = centre_precisely,
+      .dot_precisely = dot_precisely,
+      .filter = filter,
+      .run = run,
+  };
+  return &kernels;
+}
+
+}  // namespace mest::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mest::kernels {
+
+HWY_EXPORT(table);
+
+const Table& active() { return *HWY_DYNAMIC_DISPATCH(table)(); }
+
+}  // namespace mest::kernels
+#endif

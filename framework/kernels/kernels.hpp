@@ -1,0 +1,113 @@
+// The vector code, compiled for each SIMD target and chosen at run time.
+//
+// Unless a function says otherwise, `count` is a multiple of `lanes` and rows past the data are 0.
+#pragma once
+
+#include <mest/views.hpp>
+
+#include "framework/expression/op.hpp"
+#include "framework/kernels/double_double.hpp"
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+namespace mest::kernels {
+
+/// The most doubles that a vector holds.
+inline constexpr Index lanes = 8;
+inline constexpr Index block_rows = 128;
+/// Not a power of two, so that the columns of a block fall in different cache sets.
+inline constexpr Index block_stride = block_rows + lanes;
+
+constexpr Index padded(Index count) { return (count + lanes - 1) / lanes * lanes; }
+
+struct Columns {
+  const double* data = nullptr;
+  Index size = 0;
+  Index stride = block_stride;
+
+  const double* operator[](Index j) const { return data + (j * stride); }
+};
+
+/// A column in the caller's memory, to be read as value * factor - shift. No data means 1.
+struct Source {
+  const double* data = nullptr;
+  Index stride = 1;
+  double factor = 1;
+  double shift = 0;
+};
+
+/// `count` rows (any number up to block_rows): those listed or, with no list, those from `first`.
+struct Rows {
+  Index first = 0;
+  Index count = 0;
+  const Index* list = nullptr;
+};
+
+enum class Space : std::uint8_t { shared, input, temporary, output };
+
+struct Operand {
+  Space space = Space::shared;
+  Index index = 0;
+};
+
+struct Instruction {
+  Op op = Op::copy;
+  Operand result;
+  std::array<Operand, 3> operands;
+};
+
+/// Where each Space begins. A shared value fills `lanes` doubles; the others are a block's columns.
+struct Memory {
+  const double* shared;
+  const double* input;
+  double* temporary;
+  double* output;
+};
+
+enum class Maths : std::uint8_t {
+  vector,     ///< Within a few units in the last place.
+  c_library,  ///< Slower, and the same bits as other programs get.
+};
+
+struct Filtered {
+  Index below = 0;
+  Index kept = 0;
+};
+
+struct Table {
+  /// Copies rows into a block, times `row_scale` if given, and pads them with zeros.
+  void (*pack)(std::span<const Source> sources, Rows rows, const double* row_scale, double* out);
+  /// out = base + columns * coefficients. No base means 0; out may be base or one of the columns.
+  void (*combine)(Columns columns, const double* coefficients, const double* base, Index count,
+                  double* out);
+  /// out += columns' * v
+  void (*project)(Columns columns, const double* v, Index count, double* out);
+  /// out += a' * diag(weights) * b, for a column-major out. No weights means 1; with them, count is
+  /// at most block_rows. With `upper`, entries below the diagonal may or may not be updated.
+  void (*cross)(Columns a, Columns b, const double* weights, Index count, bool upper, double* out,
+                Index out_stride);
+  /// out = a * b * factor. No b means 1.
+  void (*multiply)(const double* a, const double* b, double factor, Index count, double* out);
+  /// The sum of a * b. No b means 1.
+  double (*dot)(const double* a, const double* b, Index count);
+
+  /// high + low = (high - shift) * row_scale, to twice the precision of a double.
+  void (*centre_precisely)(double shift, const double* row_scale, Index count, double* high,
+                           double* low);
+  DoubleDouble (*dot_precisely)(const double* a_high, const double* a_low, const double* b_high,
+                                const double* b_low, Index count);
+
+  /// Counts the values (any number of them, or their magnitudes) below and within [low, high], and
+  /// writes those within to `out` if given. `out` may be `values`, and needs room for all of them.
+  Filtered (*filter)(std::span<const double> values, bool magnitudes, double low, double high,
+                     double* out);
+
+  void (*run)(std::span<const Instruction> instructions, Memory memory, Index count, Maths maths);
+};
+
+/// The kernels of the best target that this machine has.
+const Table& active();
+
+}  // namespace mest::kernels

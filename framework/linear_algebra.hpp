@@ -1,0 +1,67 @@
+// Algebra on matrices the size of the parameters.
+#pragma once
+
+#include "framework/kernels/kernels.hpp"
+#include "framework/numbers.hpp"
+
+#include <Eigen/Core>
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace mest {
+
+using Vector = Eigen::VectorXd;
+using Matrix = Eigen::MatrixXd;
+
+inline Eigen::Map<const Vector> view(std::span<const double> values) {
+  return {values.data(), std::ssize(values)};
+}
+inline Eigen::Map<Vector> view(std::vector<double>& values) {
+  return {values.data(), std::ssize(values)};
+}
+inline std::span<const double> span_of(const Vector& values) {
+  return {values.data(), static_cast<std::size_t>(values.size())};
+}
+inline std::span<double> entries(Matrix& values) {
+  return {values.data(), static_cast<std::size_t>(values.size())};
+}
+inline std::vector<double> to_std(const Vector& values) {
+  return {values.data(), values.data() + values.size()};
+}
+/// The first `size` columns of a matrix whose rows are padded for the kernels.
+inline kernels::Columns columns_of(const Matrix& matrix, Index size) {
+  return {matrix.data(), size, matrix.rows()};
+}
+
+Vector times(const Matrix& matrix, const Eigen::Ref<const Vector>& vector);
+Vector transposed_times(const Matrix& matrix, const Eigen::Ref<const Vector>& vector);
+/// a' b, through the SIMD kernels: Eigen's own product is compiled for the baseline processor.
+Matrix transposed_product(const Matrix& a, const Matrix& b);
+/// a' middle a, for a symmetric middle.
+Matrix congruent(const Matrix& a, const Matrix& middle);
+void mirror_upper(Eigen::Ref<Matrix> matrix);
+
+/// matrix = R'R, with R upper triangular.
+class Cholesky {
+ public:
+  /// Reads the upper triangle. Nothing, if the matrix is not positive definite.
+  static std::optional<Cholesky> of(Matrix matrix);
+
+  [[nodiscard]] Vector solve(const Vector& b) const { return backward(forward(b)); }
+  /// R'^-1 b
+  [[nodiscard]] Vector forward(Vector b) const;
+  /// R^-1 b
+  [[nodiscard]] Vector backward(Vector b) const;
+  /// R^-1
+  [[nodiscard]] Matrix inverse_root() const;
+  [[nodiscard]] Matrix inverse() const;
+
+ private:
+  explicit Cholesky(Matrix lower) : lower_(std::move(lower)) {}
+
+  Matrix lower_;
+};
+
+}  // namespace mest

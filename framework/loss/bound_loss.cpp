@@ -1,0 +1,72 @@
+#include "framework/loss/bound_loss.hpp"
+
+#include "framework/kernels/block.hpp"
+#include "framework/loss/definition.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace mest {
+
+BoundLoss::BoundLoss(const Loss& loss, std::span<const double> shapes, double smoothing,
+                     int shape_order)
+    : loss_(loss), shape_order_(shape_order) {
+  parameters_.reserve(shapes.size() + 1);
+  parameters_.assign(shapes.begin(), shapes.end());
+  parameters_.push_back(smoothing);
+  if (loss.definition().spec().block) return;
+  program_ = &loss.definition().rows(shape_order, smoothing > 0);
+  bound_ = program_->bind(parameters_);
+}
+
+std::span<const double> BoundLoss::shapes() const {
+  return {parameters_.data(), parameters_.size() - 1};
+}
+
+Index BoundLoss::outputs() const {
+  const Index count = std::ssize(shapes());
+  return 3 + (shape_order_ * count) + (shape_order_ == 2 ? count * (count + 1) / 2 : 0);
+}
+
+LossBlock BoundLoss::evaluate(const double* u, Index count, double* outputs) const {
+  const LossBlock block{{u, u + count}, shapes(), shape_order_, outputs, kernels::block_stride};
+  if (program_ != nullptr) {
+    program_->run(bound_, u, outputs, count);
+  } else {
+    loss_.definition().spec().block->evaluate(block);
+  }
+  for (Index j = 0; j < this->outputs() && count % kernels::lanes != 0; ++j) {
+    double* column = outputs + (j * block.stride);
+    std::fill(column + count, column + kernels::padded(count), 0.0);
+  }
+  return block;
+}
+
+LossValues BoundLoss::at(double u) const {
+  const Block memory(1 + outputs());
+  std::fill_n(memory[0], kernels::lanes, u);
+  const LossBlock block = evaluate(memory[0], 1, memory[1]);
+  return {*block.rho(), *block.psi(), *block.psi_slope()};
+}
+
+void BoundLoss::reweight(const LossBlock& block, double psi_at_zero, double* weights) {
+  const Index count = std::ssize(block.u);
+  for (Index i = 0; i < count; ++i) {
+    // Where the difference has lost its digits, the slope is the same thing.
+    const double rise = block.psi()[i] - psi_at_zero;
+    const bool cancelled = std::abs(rise) <= 1e-8 * std::abs(psi_at_zero) || block.u[i] == 0;
+    weights[i] = std::max(cancelled ? block.psi_slope()[i] : rise / block.u[i], 0.0);
+  }
+  std::fill(weights + count, weights + kernels::padded(count), 0.0);
+}
+
+double power_at_zero(const Loss& loss, std::span<const double> shapes) {
+  if (loss.traits().smooth) return 2;
+  const BoundLoss bound(loss, shapes);
+  const auto rise = [&](double u) { return bound.at(u).psi - bound.at(-u).psi; };
+  const double power = 1 + (std::log10(rise(1e-6) / rise(1e-8)) / 2);
+  // Rounded, so that |u|^1.5 gives 1.5 and not a hair less. A loss that is flat here is smooth.
+  return std::isfinite(power) ? std::round(power * 1e4) / 1e4 : 2;
+}
+
+}  // namespace mest

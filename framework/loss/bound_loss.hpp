@@ -1,0 +1,47 @@
+#pragma once
+
+#include <mest/loss.hpp>
+
+#include <span>
+#include <vector>
+
+namespace mest {
+
+class Program;
+
+struct LossValues {
+  double rho;
+  double psi;
+  double psi_slope;
+};
+
+/// A loss at given values of its shapes, ready for blocks of rows.
+class BoundLoss {
+ public:
+  BoundLoss(const Loss& loss, std::span<const double> shapes, double smoothing = 0,
+            int shape_order = 0);
+
+  [[nodiscard]] const Loss& loss() const { return loss_; }
+  [[nodiscard]] std::span<const double> shapes() const;
+  /// How many columns of a block the results take.
+  [[nodiscard]] Index outputs() const;
+
+  /// For up to a block of rows. `u` must be padded, and the results are padded with zeros.
+  LossBlock evaluate(const double* u, Index count, double* outputs) const;
+  [[nodiscard]] LossValues at(double u) const;
+
+  /// The IRLS weight (psi(u) - psi(0)) / u, which is never negative, for an evaluated block.
+  static void reweight(const LossBlock& block, double psi_at_zero, double* weights);
+
+ private:
+  const Loss& loss_;
+  std::vector<double> parameters_;
+  int shape_order_;
+  const Program* program_ = nullptr;
+  std::vector<double> bound_;
+};
+
+/// The power of |u| that the loss follows at 0: 1 at a kink, and 2 or more where it is smooth.
+double power_at_zero(const Loss& loss, std::span<const double> shapes);
+
+}  // namespace mest

@@ -1,0 +1,65 @@
+#include "framework/loss/definition.hpp"
+
+#include "framework/expression/graph.hpp"
+
+namespace mest::detail {
+namespace {
+
+// Rounds off a kink at 0 by mixing the loss at +a and -a, for a = sqrt(u^2 + width^2). That gives
+// |u| -> a, and tends to any loss as the width goes to 0.
+Expr smoothed_at_zero(const Expr& rho, const Traits& traits, const Expr& width) {
+  const Expr u = input(0);
+  const Expr a = sqrt(u * u + width * width);
+  if (traits.piecewise_linear) {
+    const Expr right = substitute(rho, 0, 1.0);
+    const Expr left = substitute(rho, 0, -1.0);
+    const Expr middle = substitute(rho, 0, 0.0);
+    return middle + (0.5 * (right + left) - middle) * a + 0.5 * (right - left) * u;
+  }
+  Expr right = substitute(rho, 0, a);
+  if (traits.symmetric) return right;
+  const Expr left = substitute(rho, 0, -a);
+  return 0.5 * (right + left) + 0.5 * (right - left) * (u / a);
+}
+
+// In the order of LossBlock.
+std::vector<Expr> with_derivatives(const Expr& rho, int shapes, int shape_order) {
+  const Expr psi = derivative(rho, 0);
+  std::vector<Expr> outputs{rho, psi, derivative(psi, 0)};
+  if (shape_order < 1) return outputs;
+  for (int j = 0; j < shapes; ++j) outputs.push_back(derivative(rho, 1 + j));
+  if (shape_order < 2) return outputs;
+  for (int j = 0; j < shapes; ++j) outputs.push_back(derivative(psi, 1 + j));
+  for (int j = 0; j < shapes; ++j) {
+    for (int k = 0; k <= j; ++k) outputs.push_back(derivative(outputs[3 + j], 1 + k));
+  }
+  return outputs;
+}
+
+}  // namespace
+
+LossDefinition::LossDefinition(LossSpec spec) : spec_(std::move(spec)) {
+  shape_names_.reserve(spec_.shapes.size());
+  for (Shape& shape : spec_.shapes) shape.name = shape_names_.emplace_back(shape.name);
+}
+
+const Program& LossDefinition::rows(int shape_order, bool smoothed) const {
+  Lazy& lazy = rows_.at(shape_order).at(smoothed ? 1 : 0);
+  std::call_once(lazy.once, [&] {
+    const auto shapes = static_cast<int>(spec_.shapes.size());
+    const Expr rho =
+        smoothed ? smoothed_at_zero(*spec_.rho, spec_.traits, input(1 + shapes)) : *spec_.rho;
+    lazy.program.emplace(with_derivatives(rho, shapes, shape_order), 1);
+  });
+  return *lazy.program;
+}
+
+const Program& LossDefinition::log_normaliser() const {
+  std::call_once(log_normaliser_.once, [&] {
+    const auto shapes = static_cast<int>(spec_.shapes.size());
+    log_normaliser_.program.emplace(with_derivatives(*spec_.log_normaliser, shapes, 2), 1);
+  });
+  return *log_normaliser_.program;
+}
+
+}  // namespace mest::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <mest/loss.hpp>
+
+#include "framework/expression/program.hpp"
+
+#include <array>
+#include <mutex>
+#include <optional>
+
+namespace mest::detail {
+
+/// A loss with its programs, each of which is derived and compiled when first needed.
+class LossDefinition {
+ public:
+  explicit LossDefinition(LossSpec spec);
+
+  [[nodiscard]] const LossSpec& spec() const { return spec_; }
+
+  /// Fills a LossBlock from u. The parameters are the shapes, then the width of the smoothing.
+  const Program& rows(int shape_order, bool smoothed) const;
+  /// The closed-form log normaliser, laid out like a LossBlock's rho at order 2.
+  const Program& log_normaliser() const;
+
+ private:
+  struct Lazy {
+    std::once_flag once;
+    std::optional<Program> program;
+  };
+
+  LossSpec spec_;
+  std::vector<std::string> shape_names_;  // What spec_'s shapes view.
+  mutable std::array<std::array<Lazy, 2>, 3> rows_;
+  mutable Lazy log_normaliser_;
+};
+
+}  // namespace mest::detail

@@ -1,0 +1,84 @@
+#include "framework/model/basis.hpp"
+
+#include "framework/kernels/block.hpp"
+#include "framework/kernels/parallel.hpp"
+
+#include <numeric>
+
+namespace mest {
+namespace {
+
+// Products in a Gram matrix that extended precision does in a few microseconds, and in a millisecond.
+constexpr Index tiny_work = 1 << 14;
+constexpr Index small_work = 1 << 23;
+
+Matrix gram_matrix(const Design& design) {
+  const Index size = design.size() + 1;
+  Matrix gram = Matrix::Zero(size, size);
+  const auto chunk = [&](Index first, Index last, double* sums) {
+    const Block block(size);
+    for (Index i = first; i < last; i += kernels::block_rows) {
+      const Index count = std::min(kernels::block_rows, last - i);
+      design.rows->pack_scaled(design.sources, {i, count}, block[0]);
+      kernels::active().cross(block.columns(0, size), block.columns(0, size), nullptr,
+                              kernels::padded(count), true, sums, size);
+    }
+  };
+  sum_over_rows(design.rows->size, size + (size * size / 16),
+                entries(gram), std::cref(chunk));
+  mirror_upper(gram);
+  return gram / real(design.rows->size);
+}
+
+// Cholesky's rounding does not depend on the columns' units, so they need no further equilibration.
+std::optional<Basis> from_normal_equations(const Design& design, const Matrix& gram) {
+  const Index size = design.size();
+  const std::optional<Cholesky> factor = Cholesky::of(gram.topLeftCorner(size, size));
+  if (!factor) return std::nullopt;
+  Basis basis;
+  basis.kept.resize(size);
+  std::iota(basis.kept.begin(), basis.kept.end(), 0);
+  basis.whitening = factor->inverse_root();
+  basis.norms = gram.diagonal().cwiseSqrt();
+  basis.least_squares = factor->forward(gram.col(size).head(size));
+  basis.least_squares_coefficients = factor->backward(basis.least_squares);
+  if (design.intercept) {
+    Vector uncentre(size);
+    for (Index j = 0; j < size; ++j) uncentre[j] = j == 0 ? 1 : -design.sources[j].shift;
+    basis.intercept_row = transposed_times(basis.whitening, uncentre);
+    basis.least_squares_coefficients[0] =
+        uncentre.dot(basis.least_squares_coefficients) + design.sources.back().shift;
+  }
+  return basis;
+}
+
+// Whether some coefficient is so small beside the response that rounding reaches its 12th digit.
+bool loses_digits(const Basis& basis) {
+  Vector reach = basis.whitening.rowwise().norm();
+  if (basis.intercept_row.size() > 0) reach[0] = basis.intercept_row.norm();
+  const double error = epsilon * std::sqrt(basis.inflation()) * basis.norms[reach.size()];
+  return (error * reach.array() > 1e-12 * basis.least_squares_coefficients.array().abs()).any();
+}
+
+}  // namespace
+
+double Basis::inflation() const {
+  if (kept.empty()) return 1;
+  const auto factors = whitening.rowwise().squaredNorm().array();
+  return (factors * norms.head(whitening.rows()).array().square()).maxCoeff();
+}
+
+std::optional<Basis> orthonormalise(const Design& design) {
+  const Index work = design.rows->size * (design.size() + 1) * (design.size() + 1);
+  if (work <= tiny_work) return orthonormalise_precisely(design);
+  const Matrix gram = gram_matrix(design);
+  // A robust loss never squares the response, so that alone may overflow.
+  if (!gram.leftCols(design.size()).allFinite()) return std::nullopt;
+  std::optional<Basis> basis = from_normal_equations(design, gram);
+  const bool accurate = basis && basis->inflation() <= ill_conditioned &&
+                        (work > small_work || !loses_digits(*basis));
+  if (accurate) return basis;
+  return orthonormalise_precisely(design);
+}
+
+}  // namespace mest

@@ -1,0 +1,45 @@
+// Sums rho(u) + log(scale) and its derivatives over the rows, by the chain rule through u.
+#pragma once
+
+#include <mest/solver.hpp>
+
+#include "framework/problem/pass.hpp"
+
+#include <functional>
+#include <vector>
+
+namespace mest {
+
+/// The parameters in order: the coefficients, those of the log scale, and the estimated shapes.
+struct Layout {
+  Index coefficients = 0;
+  Index scales = 0;
+  std::vector<Index> shapes;  ///< Each one's place among the loss's shapes.
+
+  [[nodiscard]] Index first_shape() const { return coefficients + scales; }
+  [[nodiscard]] Index size() const { return first_shape() + std::ssize(shapes); }
+};
+
+struct Moments {
+  double rho = 0;
+  double psi_squared = 0;
+  double psi_slope = 0;
+  double psi_u = 0;
+  double psi_slope_squared = 0;
+};
+
+/// With respect to the unwhitened columns and the shapes themselves, and without the normaliser.
+struct Derivatives {
+  Moments sums;
+  Vector gradient;
+  /// Empty for Curvature::none. For Curvature::pooled, the coefficients' block is left at 0.
+  Matrix hessian;
+};
+
+using BlockVisitor = std::function<void(const RowBlock&)>;
+
+/// Also writes each row's residual, and shows each block to `visit` if there is one.
+Derivatives sum_derivatives(const Point& point, const Layout& layout, Curvature curvature,
+                            double* residuals, const BlockVisitor& visit);
+
+}  // namespace mest

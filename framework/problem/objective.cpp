@@ -1,0 +1,218 @@
+#include "framework/problem/objective.hpp"
+
+#include "framework/kernels/selection.hpp"
+#include "framework/loss/shape_scale.hpp"
+
+#include <algorithm>
+
+namespace mest {
+
+Objective::Objective(const Statement& statement, const Options& options)
+    : statement_(statement),
+      options_(options),
+      tolerance_(options.tolerance),
+      residuals_(std::make_shared_for_overwrite<double[]>(statement.model->rows())) {
+  layout_.coefficients = model().size();
+  if (statement.joint_scale) {
+    layout_.scales = statement.scale_model != nullptr ? statement.scale_model->size() : 1;
+  }
+  for (Index j = 0; j < std::ssize(loss().shapes()); ++j) {
+    if (loss().is_estimated(j)) layout_.shapes.push_back(j);
+  }
+  lower_.resize(size());
+  upper_.resize(size());
+  for (Index j = 0; j < size(); ++j) release(j);
+}
+
+void Objective::pin(Index parameter, double value) { lower_[parameter] = upper_[parameter] = value; }
+
+void Objective::release(Index parameter) {
+  lower_[parameter] = -infinity;
+  upper_[parameter] = infinity;
+  if (parameter < layout_.first_shape()) return;
+  const ShapeScale map(loss().shapes()[layout_.shapes[parameter - layout_.first_shape()]]);
+  lower_[parameter] = map.lowest();
+  upper_[parameter] = map.highest();
+}
+
+double Objective::scale(std::span<const double> x) const {
+  // A scale model's first whitened column is 1, and its others have mean 0.
+  return layout_.scales > 0 ? std::exp(x[coefficients()]) : scale_;
+}
+
+std::vector<double> Objective::shapes(std::span<const double> x) const {
+  std::vector<double> values(loss().values().begin(), loss().values().end());
+  Index parameter = layout_.first_shape();
+  for (const Index j : layout_.shapes) {
+    values[j] = ShapeScale(loss().shapes()[j]).to_shape(x[parameter++]).value;
+  }
+  return values;
+}
+
+std::vector<double> Objective::parameters(const Vector& coefficients, double scale) const {
+  std::vector<double> x = to_std(coefficients);
+  x.resize(layout_.first_shape());
+  if (layout_.scales > 0) x[layout_.coefficients] = std::log(scale);
+  for (const Index j : layout_.shapes) {
+    x.push_back(ShapeScale(loss().shapes()[j]).from_shape(loss().values()[j]));
+  }
+  return x;
+}
+
+Point Objective::point(std::span<const double> x, int shape_order) const {
+  const Model* scale_model = statement_.scale_model;
+  return {.model = model(),
+          .prepared = model().prepare(head(x)),
+          .scale_model = scale_model,
+          .scale_prepared = scale_model != nullptr
+                                ? scale_model->prepare(x.subspan(coefficients(), layout_.scales))
+                                : Vector(),
+          .scale = scale(x),
+          .loss = BoundLoss(loss(), shapes(x), smoothing_, layout_.shapes.empty() ? 0 : shape_order)};
+}
+
+Matrix Objective::chain(std::span<const double> x) const {
+  Matrix map = Matrix::Identity(size(), size());
+  map.topLeftCorner(coefficients(), coefficients()) = model().whitening();
+  if (statement_.scale_model != nullptr) {
+    map.block(coefficients(), coefficients(), layout_.scales, layout_.scales) =
+        statement_.scale_model->whitening();
+  }
+  Index parameter = layout_.first_shape();
+  for (const Index j : layout_.shapes) {
+    map(parameter, parameter) = ShapeScale(loss().shapes()[j]).to_shape(x[parameter]).slope;
+    ++parameter;
+  }
+  return map;
+}
+
+bool Objective::is_here(const Where& where, std::span<const double> x) const {
+  return where.scale == scale_ && where.smoothing == smoothing_ && std::ranges::equal(where.x, x);
+}
+
+const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curvature) {
+  const Curvature known = last_.evaluation.curvature;
+  const bool serves = curvature == Curvature::none || curvature == known ||
+                      (curvature == Curvature::pooled && known == Curvature::exact);
+  if (serves && is_here(last_.where, x)) return last_.evaluation;
+  return evaluate(x, curvature, {});
+}
+
+const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curvature,
+                                      const BlockVisitor& visit) {
+  const Point at = point(x, curvature == Curvature::none ? 1 : 2);
+  if (!last_.normaliser || !std::ranges::equal(last_.shapes, at.loss.shapes())) {
+    last_.shapes.assign(at.loss.shapes().begin(), at.loss.shapes().end());
+    last_.normaliser = log_normaliser(loss(), last_.shapes);
+  }
+  last_.where.x.assign(x.begin(), x.end());
+  last_.where.scale = scale_;
+  last_.where.smoothing = smoothing_;
+  ++passes_;
+  Derivatives sums = sum_derivatives(at, layout_, curvature, residuals_.get(), visit);
+  last_.moments = sums.sums;
+
+  Evaluation& result = last_.evaluation;
+  const double constant = constant_term(at.scale);
+  result.objective = sums.sums.rho + constant;
+  result.curvature = curvature;
+  result.units.assign(size(), 1);
+  std::fill_n(result.units.begin(), coefficients(), at.scale);
+  set_derivatives(x, std::move(sums));
+  set_resolution(x, constant);
+  if (!std::isfinite(result.objective) || !view(result.gradient).allFinite()) {
+    result.objective = infinity;
+  }
+  return result;
+}
+
+double Objective::constant_term(double scale) const {
+  if (loss().traits().robust) return 0;
+  const double per_row = std::log(scale * statement_.unit) + last_.normaliser->value;
+  return (real(rows()) * per_row) - statement_.sum_of_log_scales;
+}
+
+void Objective::set_derivatives(std::span<const double> x, Derivatives sums) {
+  Evaluation& result = last_.evaluation;
+  const bool second_order = result.curvature != Curvature::none;
+  const Index first_shape = layout_.first_shape();
+  for (Index j = first_shape; j < size(); ++j) {
+    const Index shape = layout_.shapes[j - first_shape];
+    sums.gradient[j] += real(rows()) * last_.normaliser->gradient[shape];
+    for (Index k = first_shape; k < size() && second_order; ++k) {
+      sums.hessian(j, k) +=
+          real(rows()) * last_.normaliser->second(shape, layout_.shapes[k - first_shape]);
+    }
+  }
+  const Matrix joint_map = size() > coefficients() ? chain(x) : Matrix();
+  const Matrix& map = size() > coefficients() ? joint_map : model().whitening();
+  result.gradient.resize(size());
+  view(result.gradient) = transposed_times(map, sums.gradient);
+  result.hessian.assign(second_order ? size() * size() : 0, 0);
+  if (!second_order) return;
+
+  Eigen::Map<Matrix> hessian(result.hessian.data(), size(), size());
+  if (result.curvature == Curvature::pooled) {
+    for (Index j = coefficients(); j < size(); ++j) {
+      hessian.col(j) = transposed_times(map, times(sums.hessian, map.col(j)));
+    }
+    mirror_upper(hessian);
+    hessian.diagonal().head(coefficients()).array() = sums.sums.psi_slope / square(scale(x));
+  } else {
+    hessian = congruent(map, sums.hessian);
+  }
+  for (Index j = first_shape; j < size(); ++j) {
+    const ShapeScale shape_scale(loss().shapes()[layout_.shapes[j - first_shape]]);
+    hessian(j, j) += sums.gradient[j] * shape_scale.to_shape(x[j]).curvature;
+  }
+}
+
+// What tolerance and rounding come to at this point. None of it depends on the data's units.
+void Objective::set_resolution(std::span<const double> x, double constant) {
+  Evaluation& result = last_.evaluation;
+  const Moments& sums = last_.moments;
+  const double n = real(rows());
+  const double curvature = std::abs(sums.psi_slope);
+  // The mean square of u, as the loss sees it. A given scale that is far too large must not loosen
+  // the test.
+  const double spread = curvature > 0 && sums.psi_squared > 0 ? sums.psi_squared / curvature : 1;
+  result.information = n * (loss().traits().smooth ? std::min(spread, 1.0) : 1);
+  last_.rounding = model().rounding(head(x), scale(x) * std::sqrt(std::min(spread, 1.0))) / scale(x);
+  const double gradient_rounding = 8 * epsilon * std::sqrt(real(size()) * n * spread);
+  result.distance_rounding =
+      (last_.rounding * std::sqrt(curvature) + gradient_rounding) / std::sqrt(result.information);
+  result.objective_rounding = (64 * epsilon * (std::abs(sums.rho) + std::abs(constant))) +
+                              (4 * last_.rounding * std::sqrt(sums.psi_squared));
+  if (size() > coefficients()) result.objective_rounding += 1e-13 * n;  // For the normaliser.
+}
+
+std::span<const double> Objective::residuals() const {
+  return {residuals_.get(), static_cast<std::size_t>(rows())};
+}
+
+double Objective::residual_quantile(double share) const {
+  return quantile_of_magnitudes(residuals(), share) / scale(last_.where.x);
+}
+
+void Objective::begin_attempt(double least_scale) {
+  attempt_began_ = iterations_;
+  least_scale_ = least_scale;
+}
+
+bool Objective::out_of_iterations() const {
+  return iterations_ - attempt_began_ >= options_.max_iterations;
+}
+
+bool Objective::report_iteration(std::span<const double> x) {
+  ++iterations_;
+  if (options_.on_iteration) {
+    options_.on_iteration({.number = iterations_,
+                           .passes = passes_,
+                           .objective = evaluate(x, Curvature::none).objective,
+                           .scale = scale(x) * statement_.unit,
+                           .smoothing = smoothing_});
+  }
+  return !out_of_iterations() && scale(x) >= least_scale_;
+}
+
+}  // namespace mest

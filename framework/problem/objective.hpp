@@ -1,0 +1,150 @@
+// The one problem that every fit solves:
+//
+//     minimise  sum_i  rho(r_i / sigma_i; shapes) + log sigma_i + log_normaliser(shapes)
+//
+// where r_i is the model's residual. A robust loss keeps the first term alone.
+#pragma once
+
+#include <mest/options.hpp>
+#include <mest/solver.hpp>
+
+#include "framework/loss/normaliser.hpp"
+#include "framework/problem/derivatives.hpp"
+
+#include <memory>
+
+namespace mest {
+
+struct Statement {
+  const Model* model = nullptr;
+  const Loss* loss = nullptr;
+  /// Whether the log scale is among the parameters; if not, set_scale() gives it.
+  bool joint_scale = false;
+  const Model* scale_model = nullptr;
+  std::span<const double> least_squares = {};
+  double unit = 1;               ///< The model's unit of response, in the user's units.
+  double sum_of_log_scales = 0;  ///< Of the row multipliers, for the likelihood.
+};
+
+class Objective final : public Problem {
+ public:
+  Objective(const Statement& statement, const Options& options);
+
+  [[nodiscard]] Index rows() const override { return model().rows(); }
+  [[nodiscard]] Index size() const override { return layout_.size(); }
+  [[nodiscard]] Index coefficients() const override { return layout_.coefficients; }
+  [[nodiscard]] const Loss& loss() const override { return *statement_.loss; }
+  [[nodiscard]] std::span<const double> lower_bounds() const override { return lower_; }
+  [[nodiscard]] std::span<const double> upper_bounds() const override { return upper_; }
+  const Evaluation& evaluate(std::span<const double> x, Curvature curvature) override;
+  [[nodiscard]] double residual_quantile(double share) const override;
+  void set_smoothing(double width) override { smoothing_ = width; }
+  [[nodiscard]] double finest_smoothing() const override;
+  Verdict judge(std::span<const double> x) override;
+  [[nodiscard]] double tolerance() const override { return tolerance_; }
+  [[nodiscard]] Curvature judged_curvature() const override;
+  bool report_iteration(std::span<const double> x) override;
+  [[nodiscard]] std::span<const double> least_squares() const override {
+    return statement_.least_squares;
+  }
+  BandStep solve_band(std::span<const double> x, Index band_rows) override;
+
+  [[nodiscard]] const Statement& statement() const { return statement_; }
+  [[nodiscard]] const Model& model() const { return *statement_.model; }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] bool is_linear_programme() const;
+  [[nodiscard]] bool is_at_bound(std::span<const double> x, Index parameter) const {
+    return x[parameter] <= lower_[parameter] || x[parameter] >= upper_[parameter];
+  }
+
+  void set_scale(double scale) { scale_ = scale; }
+  void set_tolerance(double tolerance) { tolerance_ = tolerance; }
+  /// Holds a parameter at a value, or frees it again.
+  void pin(Index parameter, double value);
+  void release(Index parameter);
+  /// Gives a solver its full budget of iterations, and stops it if the scale falls below this.
+  void begin_attempt(double least_scale);
+
+  /// The scale at x; with a scale model, the geometric mean of the rows' scales.
+  [[nodiscard]] double scale(std::span<const double> x) const;
+  /// The values of all of the loss's shapes at x.
+  [[nodiscard]] std::vector<double> shapes(std::span<const double> x) const;
+  /// The parameters for these coefficients, one scale for every row, and the loss's own shapes.
+  [[nodiscard]] std::vector<double> parameters(const Vector& coefficients, double scale) const;
+  [[nodiscard]] Point point(std::span<const double> x, int shape_order) const;
+  /// From the unwhitened columns and the shapes themselves to x, as a matrix on the right.
+  [[nodiscard]] Matrix chain(std::span<const double> x) const;
+
+  /// Makes a pass whatever the last one was, and shows it each block.
+  const Evaluation& evaluate(std::span<const double> x, Curvature curvature,
+                             const BlockVisitor& visit);
+  /// What judge() sees of a problem that is no linear programme.
+  const Evaluation& evaluate_as_judged(std::span<const double> x);
+  /// Of the last pass.
+  [[nodiscard]] const Moments& moments() const { return last_.moments; }
+  [[nodiscard]] std::span<const double> residuals() const;
+  /// All of the objective but the sum of rho, at this scale and the last pass's shapes.
+  [[nodiscard]] double constant_term(double scale) const;
+  [[nodiscard]] std::shared_ptr<const double[]> share_residuals() const { return residuals_; }
+
+  [[nodiscard]] int iterations() const { return iterations_; }
+  [[nodiscard]] int passes() const { return passes_; }
+  [[nodiscard]] bool out_of_iterations() const;
+
+ private:
+  struct Where {
+    std::vector<double> x;
+    double scale = 0;
+    double smoothing = 0;
+  };
+
+  [[nodiscard]] bool is_here(const Where& where, std::span<const double> x) const;
+  [[nodiscard]] std::span<const double> head(std::span<const double> x) const {
+    return x.first(coefficients());
+  }
+  void set_derivatives(std::span<const double> x, Derivatives sums);
+  void set_resolution(std::span<const double> x, double constant);
+
+  Statement statement_;
+  const Options& options_;
+  Layout layout_;
+  std::vector<double> lower_;
+  std::vector<double> upper_;
+  double scale_ = 1;
+  double smoothing_ = 0;
+  double tolerance_;
+
+  struct {
+    Where where;
+    Evaluation evaluation;
+    Moments moments;
+    double rounding = 0;  // Of u.
+    std::vector<double> shapes;
+    std::optional<LogNormaliser> normaliser;
+  } last_;
+  std::shared_ptr<double[]> residuals_;
+  struct {
+    Where where;
+    double gap = infinity;
+    double allowance = 0;
+    double rounding = 0;
+  } certificate_;
+
+  int iterations_ = 0;
+  int attempt_began_ = 0;
+  double least_scale_ = 0;
+  int passes_ = 0;
+};
+
+/// The parameters that may move: not pinned, nor at a bound with the gradient pressing on it.
+std::vector<Index> free_parameters(const Problem& problem, std::span<const double> x,
+                                   const Evaluation& evaluation);
+
+/// The Hessian among the free parameters, plus `ridge` times a curvature that is natural for each.
+Matrix ridged_hessian(const Problem& problem, const Evaluation& evaluation,
+                      std::span<const Index> free, double ridge);
+
+/// The ridge that the test of convergence uses: enough for flat directions and no more.
+inline constexpr double least_ridge = 1e-12;
+
+}  // namespace mest

@@ -1,0 +1,108 @@
+// The test that sets `converged`, whichever solver ran: a Newton decrement or, for a linear
+// programme, the gap to a dual certificate.
+#include "framework/problem/band.hpp"
+#include "framework/problem/objective.hpp"
+
+#include <algorithm>
+
+namespace mest {
+namespace {
+
+// Restores the smoothing that a solver had set.
+class SmoothingScope {
+ public:
+  SmoothingScope(double& smoothing, double width)
+      : smoothing_(smoothing), before_(std::exchange(smoothing, width)) {}
+  SmoothingScope(const SmoothingScope&) = delete;
+  SmoothingScope& operator=(const SmoothingScope&) = delete;
+  ~SmoothingScope() { smoothing_ = before_; }
+
+ private:
+  double& smoothing_;
+  double before_;
+};
+
+// g' H^-1 g, or infinity where H has a direction of negative curvature: that is no minimum.
+double squared_decrement(const Problem& problem, std::span<const double> x, const Evaluation& at) {
+  const std::vector<Index> free = free_parameters(problem, x, at);
+  const Vector gradient = view(at.gradient)(free);
+  if (at.curvature == Curvature::pooled) {
+    const double ridge = least_ridge * real(problem.rows()) / square(at.units[0]);
+    return gradient.squaredNorm() / (std::max(at.hessian[0], 0.0) + ridge);
+  }
+  const auto factor = Cholesky::of(ridged_hessian(problem, at, free, least_ridge));
+  return factor ? factor->forward(gradient).squaredNorm() : infinity;
+}
+
+}  // namespace
+
+std::vector<Index> free_parameters(const Problem& problem, std::span<const double> x,
+                                   const Evaluation& evaluation) {
+  std::vector<Index> free;
+  free.reserve(x.size());
+  const std::span<const double> lower = problem.lower_bounds();
+  const std::span<const double> upper = problem.upper_bounds();
+  for (Index j = 0; j < std::ssize(x); ++j) {
+    const double slope = evaluation.gradient[j];
+    if (!(x[j] <= lower[j] && slope >= 0) && !(x[j] >= upper[j] && slope <= 0)) free.push_back(j);
+  }
+  return free;
+}
+
+Matrix ridged_hessian(const Problem& problem, const Evaluation& evaluation,
+                      std::span<const Index> free, double ridge) {
+  const Eigen::Map<const Matrix> whole(evaluation.hessian.data(), problem.size(), problem.size());
+  Matrix hessian = whole(free, free);
+  for (Index j = 0; j < hessian.rows(); ++j) {
+    hessian(j, j) += ridge * (std::abs(hessian(j, j)) +
+                              real(problem.rows()) / square(evaluation.units[free[j]]));
+  }
+  return hessian;
+}
+
+bool Objective::is_linear_programme() const {
+  return loss().traits().piecewise_linear && size() == coefficients();
+}
+
+Curvature Objective::judged_curvature() const {
+  if (is_linear_programme()) return Curvature::none;
+  // A convex problem is solved wherever its gradient vanishes, so a cheap metric will do.
+  const bool convex = loss().traits().convex && size() == coefficients();
+  return convex && loss().traits().smooth ? Curvature::pooled : Curvature::exact;
+}
+
+double Objective::finest_smoothing() const {
+  if (loss().traits().smooth) return 0;
+  // A power of two, so that it does not shift with each small step of x.
+  const double width = std::max(tolerance_ * (is_linear_programme() ? 1e-3 : 10), 8 * last_.rounding);
+  return std::exp2(std::ceil(std::log2(width)));
+}
+
+const Evaluation& Objective::evaluate_as_judged(std::span<const double> x) {
+  const SmoothingScope scope(smoothing_, finest_smoothing());
+  return evaluate(x, judged_curvature());
+}
+
+Verdict Objective::judge(std::span<const double> x) {
+  if (is_linear_programme()) {
+    const SmoothingScope scope(smoothing_, 0);
+    if (!is_here(certificate_.where, x)) solve_band(x, 0);
+    const auto& [where, gap, allowance, rounding] = certificate_;
+    return {gap <= (tolerance_ * allowance) + rounding, gap > 0 ? gap / allowance : 0};
+  }
+  const Evaluation& at = evaluate_as_judged(x);
+  if (at.objective == infinity) return {false, infinity};
+  const double distance = std::sqrt(squared_decrement(*this, x, at) / at.information);
+  return {distance <= tolerance_ + at.distance_rounding, distance};
+}
+
+BandStep Objective::solve_band(std::span<const double> x, Index band_rows) {
+  const SmoothingScope scope(smoothing_, 0);
+  const BandSolution band = solve_on_band(*this, x, band_rows);
+  certificate_ = {{{x.begin(), x.end()}, scale_, 0}, band.gap, band.allowance, band.rounding};
+  return {.bounded = band.gap < infinity,
+          .step = to_std(band.step),
+          .at_optimum = band.gap <= band.rounding};
+}
+
+}  // namespace mest

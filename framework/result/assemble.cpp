@@ -1,0 +1,130 @@
+#include "framework/result/assemble.hpp"
+
+#include "framework/inference/wald.hpp"
+#include "framework/loss/shape_scale.hpp"
+
+#include <fmt/format.h>
+
+namespace mest {
+namespace {
+
+void set_estimates(const LinearModel& model, std::span<const double> x, Index columns,
+                   CoefficientSet& set, std::vector<std::string>& warnings) {
+  const Index size = columns + (model.has_intercept() ? 1 : 0);
+  set.intercept = model.has_intercept();
+  set.estimates.assign(size, not_a_number);
+  set.std_errors.assign(size, not_a_number);
+  set.covariance.assign(size * size, not_a_number);
+  const std::vector<Index>& kept = model.basis().kept;
+  view(set.estimates)(kept) = model.coefficients(x);
+  for (Index j = 0; j < size && model.size() < size; ++j) {
+    if (std::ranges::binary_search(kept, j)) continue;
+    warnings.push_back(fmt::format(
+        "`{}` is aliased (collinear with earlier columns), so it has no coefficient", set.name(j)));
+  }
+}
+
+void set_covariance(const LinearModel& model, const Matrix& of_x, CoefficientSet& set) {
+  const Matrix packed = congruent(model.coefficient_map(), of_x);
+  const std::vector<Index>& kept = model.basis().kept;
+  for (Index i = 0; i < model.size(); ++i) {
+    set.std_errors[kept[i]] = std::sqrt(packed(i, i)) * model.coefficient_unit(i);
+    for (Index j = 0; j < model.size(); ++j) {
+      set.covariance[(kept[i] * std::ssize(set.estimates)) + kept[j]] =
+          packed(i, j) * (model.coefficient_unit(i) * model.coefficient_unit(j));
+    }
+  }
+}
+
+void set_scale_model(const LinearModel& model, std::span<const double> x, double unit,
+                     const Inputs& inputs, FitRecord& record) {
+  record.scale_coefficients.formula = inputs.scale_formula();
+  set_estimates(model, x, std::ssize(*inputs.regression().scale_columns), record.scale_coefficients,
+                record.warnings);
+  record.scale_coefficients.estimates[0] += std::log(unit);
+  const Matrix rows = model.gather(x, sample_rows(model.rows(), model.rows(), 0), 0);
+  record.row_sigmas = to_std(unit * (-rows.col(0).head(model.rows())).array().exp());
+  if (record.scale > 0) record.scale = not_a_number;
+}
+
+void set_shapes(const Objective& objective, const Solution& solution, FitRecord& record) {
+  const std::vector<double> values = objective.shapes(solution.x);
+  Index parameter = objective.layout().first_shape();
+  for (const Index j : objective.layout().shapes) {
+    const Shape& shape = objective.loss().shapes()[j];
+    Estimate& estimate = record.shapes.emplace_back(Estimate{std::string(shape.name)});
+    if (solution.ending != Ending::exact) estimate.estimate = values[j];
+    estimate.at_bound = solution.converged() && objective.is_at_bound(solution.x, parameter);
+    if (estimate.at_bound) {
+      record.warnings.push_back(fmt::format(
+          "the shape {} ran to its limit of {}: this is the limiting fit, and {} has no standard error",
+          shape.name, solution.x[parameter] < 0 ? shape.above : shape.below, shape.name));
+    }
+    ++parameter;
+  }
+}
+
+}  // namespace
+
+void record_solution(Estimator& estimator, const Solution& solution, const Inputs& inputs,
+                     FitRecord& record) {
+  Objective& objective = estimator.objective();
+  const LinearModel& model = estimator.model();
+  const Layout& layout = objective.layout();
+  const std::span<const double> x = solution.x;
+  record.formula = inputs.formula_text();
+  record.solver = estimator.solver().name();
+  record.converged = solution.converged();
+  record.stop_reason = stop_reason(solution, objective);
+  record.iterations = objective.iterations();
+  record.data_rows = inputs.rows();
+  record.rows_dropped = inputs.rows_dropped();
+  record.rank = model.size();
+  record.parameters = layout.size() + (layout.scales == 0 && !estimator.scale_is_known() ? 1 : 0);
+  record.scale = inputs.regression().known_scale.value_or(solution.scale * model.unit());
+  record.objective = solution.objective;
+  record.residuals = objective.share_residuals();
+  record.residual_unit = model.unit();
+
+  record.coefficients.formula = inputs.formula();
+  set_estimates(model, x.first(model.size()), std::ssize(inputs.regression().columns),
+                record.coefficients, record.warnings);
+  if (const auto& scale_model = estimator.scale_model()) {
+    set_scale_model(*scale_model, x.subspan(model.size(), layout.scales), model.unit(), inputs, record);
+  }
+  set_shapes(objective, solution, record);
+  if (solution.ending == Ending::exact) {
+    record.exact_residual = (32 * model.exactness(x.first(model.size()))) +
+                            (1e3 * objective.residual_quantile(0.5) * objective.scale(x));
+    const bool every_row = view(objective.residuals()).cwiseAbs().maxCoeff() <= record.exact_residual;
+    record.warnings.push_back(fmt::format("the fit is exact on {} rows, so the scale is 0",
+                                          every_row ? "all" : "most"));
+  }
+}
+
+void record_covariance(Estimator& estimator, const Solution& solution, const Covariance& covariance,
+                       FitRecord& record) {
+  const Layout& layout = estimator.objective().layout();
+  const Index p = layout.coefficients;
+  record.covariance_kind = covariance.kind;
+  record.degrees_of_freedom = covariance.degrees_of_freedom;
+  record.warnings.insert(record.warnings.end(), covariance.warnings.begin(), covariance.warnings.end());
+  set_covariance(estimator.model(), covariance.matrix.topLeftCorner(p, p), record.coefficients);
+  if (const auto& scale_model = estimator.scale_model()) {
+    set_covariance(*scale_model, covariance.matrix.block(p, p, layout.scales, layout.scales),
+                   record.scale_coefficients);
+  }
+  for (Index k = 0; k < std::ssize(layout.shapes); ++k) {
+    Estimate& shape = record.shapes[k];
+    if (shape.at_bound || std::isnan(shape.estimate)) continue;
+    const Index j = layout.first_shape() + k;
+    const ShapeScale map(record.loss.shapes()[layout.shapes[k]]);
+    const double error = std::sqrt(covariance.matrix(j, j));
+    const double reach = error * wald_multiple(record.level, record.degrees_of_freedom);
+    shape.std_error = error * map.to_shape(solution.x[j]).slope;
+    shape.lower = map.to_shape(solution.x[j] - reach).value;
+    shape.upper = map.to_shape(solution.x[j] + reach).value;
+  }
+}
+
+}  // namespace mest

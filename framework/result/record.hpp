@@ -1,0 +1,68 @@
+// What a Fit holds, in the user's units unless it says otherwise.
+#pragma once
+
+#include <mest/result.hpp>
+
+#include "framework/data/formula.hpp"
+#include "framework/model/row_set.hpp"
+
+#include <map>
+
+namespace mest {
+
+struct Interval {
+  double lower;
+  double upper;
+};
+
+/// The coefficients of the model or of its scale. An aliased one is NaN.
+struct CoefficientSet {
+  std::optional<Formula> formula;  ///< Absent for a matrix.
+  bool intercept = true;
+  std::vector<double> estimates;
+  std::vector<double> std_errors;
+  std::vector<double> covariance;
+  /// Those that are not the estimate plus or minus a multiple of its standard error.
+  std::map<Index, Interval> intervals;
+
+  [[nodiscard]] std::string name(Index j) const;
+};
+
+struct FitRecord {
+  explicit FitRecord(Loss asked) : loss(std::move(asked)) {}
+
+  Loss loss;
+  std::string formula;
+  std::string solver;
+  bool converged = false;
+  std::string stop_reason;
+  std::vector<std::string> warnings;
+  int iterations = 0;
+  int passes = 0;
+  double seconds = 0;
+
+  Index data_rows = 0;
+  Index rows_dropped = 0;
+  Index rank = 0;
+  Index parameters = 0;
+  std::shared_ptr<const RowSet> rows;
+
+  CoefficientSet coefficients;
+  CoefficientSet scale_coefficients;
+  std::vector<Estimate> shapes;
+  std::string covariance_kind;
+  double degrees_of_freedom = 0;
+  double level = 0;
+  double scale = 0;
+  double objective = 0;
+
+  /// For each row in use, times its row scale, in units of `residual_unit`.
+  std::shared_ptr<const double[]> residuals;
+  double residual_unit = 1;
+  /// With a scale model, each such row's scale.
+  std::vector<double> row_sigmas;
+  /// In an exact fit, the residuals up to this are 0 but for rounding.
+  double exact_residual = 0;
+};
+
+}  // namespace mest

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <mest/views.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace mest {
+
+/// One value for each row: the name of a column of the table, or the caller's own vector.
+struct RowValues {
+  std::string column;
+  std::optional<VectorView> values;
+
+  RowValues() = default;
+  RowValues(const char* name) : column(name) {}
+  RowValues(std::string name) : column(std::move(name)) {}
+  RowValues(VectorView vector) : values(vector) {}
+  template <HoldsDoubles T>
+  RowValues(const T& vector) : values(vector) {}
+
+  [[nodiscard]] bool given() const { return !column.empty() || values.has_value(); }
+};
+
+/// What a solver reports after each of its iterations.
+struct Iteration {
+  int number = 0;
+  int passes = 0;  ///< Passes over the rows so far.
+  double objective = 0;
+  double scale = 0;
+  double smoothing = 0;  ///< The width in u over which a kink is rounded off, if it is.
+};
+
+struct Options {
+  /// Precision weights: row i has scale sigma / sqrt(w_i), under every loss. 0 leaves the row out.
+  RowValues weights = {};
+  /// Known scales, one for each row or one for all. No scale is then estimated.
+  RowValues sigma = {};
+  std::optional<double> scale = {};
+  /// "~ TERMS": the log of the scale is linear in these columns of the table.
+  std::string scale_model = {};
+
+  /// "auto", or the name of a registered solver.
+  std::string solver = "auto";
+  /// "auto", "model", "hc0" to "hc3", "cluster(COLUMN)" or "bootstrap".
+  std::string covariance = "auto";
+  /// Labels for a clustered covariance, where they are no column of a table.
+  RowValues cluster = {};
+  /// The confidence level of the intervals.
+  double level = 0.95;
+
+  /// For a fit from a matrix, which then needs no column of ones. A formula speaks for itself.
+  bool intercept = true;
+
+  /// How near the optimum a converged fit must be: see Verdict::distance.
+  double tolerance = 1e-10;
+  int max_iterations = 5000;
+  /// 0 takes every core. The count never changes a bit of the answer.
+  int threads = 0;
+  std::uint64_t seed = 1;
+  /// Called on the thread that runs the fit.
+  std::function<void(const Iteration&)> on_iteration = {};
+};
+
+}  // namespace mest

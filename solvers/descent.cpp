@@ -1,0 +1,130 @@
+#include "solvers/descent.hpp"
+
+#include "framework/problem/objective.hpp"
+#include "solvers/line_search.hpp"
+#include "solvers/local_metric.hpp"
+
+namespace mest {
+namespace {
+
+// What the last steps showed of the curvature, beyond what the metric has.
+class Secants {
+ public:
+  void clear() { pairs_.clear(); }
+  [[nodiscard]] bool empty() const { return pairs_.empty(); }
+
+  void add(Vector step, Vector gradient_change) {
+    const double curvature = step.dot(gradient_change);
+    if (!(curvature > 0)) return;
+    if (pairs_.size() == memory) pairs_.erase(pairs_.begin());
+    pairs_.push_back({std::move(step), std::move(gradient_change), curvature});
+  }
+
+  [[nodiscard]] Vector direction(const LocalMetric& metric, Vector gradient) const {
+    std::array<double, memory> shares{};
+    for (std::size_t k = pairs_.size(); k-- > 0;) {
+      shares[k] = pairs_[k].step.dot(gradient) / pairs_[k].curvature;
+      gradient -= shares[k] * pairs_[k].change;
+    }
+    Vector uphill = metric.solve(gradient);
+    for (std::size_t k = 0; k < pairs_.size(); ++k) {
+      uphill += (shares[k] - pairs_[k].change.dot(uphill) / pairs_[k].curvature) * pairs_[k].step;
+    }
+    return -uphill;
+  }
+
+ private:
+  static constexpr std::size_t memory = 12;
+  struct Pair {
+    Vector step;
+    Vector change;
+    double curvature;
+  };
+  std::vector<Pair> pairs_;
+};
+
+// Chooses what each pass should bring back. With many rows for each coefficient the pooled Hessian
+// is nearly the true one, at the price of a gradient.
+class Frugality {
+ public:
+  Frugality(const Problem& problem, Metric metric)
+      : problem_(problem),
+        reweighted_(metric == Metric::reweighted),
+        always_exact_(problem.coefficients() <= 10 || problem.rows() < 20 * problem.coefficients()) {}
+
+  [[nodiscard]] Curvature fresh() const {
+    if (reweighted_) return Curvature::reweighted;
+    return always_exact_ || setbacks_ > 2 ? Curvature::exact : Curvature::pooled;
+  }
+
+  void distrust_pooling() { setbacks_ = 3; }
+
+  Curvature next(double distance, double goal, bool judged) {
+    const double rate = distance / last_distance_;
+    last_distance_ = distance;
+    if (reweighted_ || always_exact_) return fresh();
+    if (rate > 0.4) ++setbacks_;
+    if (judged && rate > 0 && distance * rate < goal / 2) return problem_.judged_curvature();
+    return rate > 0.4 || distance > 0.03 ? fresh() : Curvature::none;
+  }
+
+ private:
+  const Problem& problem_;
+  bool reweighted_;
+  bool always_exact_;
+  int setbacks_ = 0;
+  double last_distance_ = infinity;
+};
+
+}  // namespace
+
+bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rough) {
+  constexpr int most_idle_steps = 8;
+  Frugality frugality(problem, metric);
+  Evaluation here = problem.evaluate(x, frugality.fresh());
+  if (here.objective == infinity) return false;
+  LocalMetric local(problem, x, here);
+  Secants secants;
+  for (int idle = 0; idle < most_idle_steps;) {
+    const Vector direction = secants.direction(local, view(here.gradient));
+    const double squared_decrement = -view(here.gradient).dot(direction);
+    if (has_arrived(problem, x, here, std::abs(squared_decrement), rough)) return true;
+
+    const double distance = std::sqrt(squared_decrement / here.information);
+    const double goal = rough > 0 ? rough : problem.tolerance();
+    if (distance <= here.distance_rounding + (1e-4 * goal)) ++idle;
+    std::optional<Step> step;
+    if (squared_decrement > 0) {
+      step = search_line(problem, x, here, direction, frugality.next(distance, goal, rough == 0));
+    }
+    if (!step) {
+      frugality.distrust_pooling();
+      if (secants.empty() && here.curvature == frugality.fresh()) return true;
+      secants.clear();
+      here = problem.evaluate(x, frugality.fresh());
+      local = LocalMetric(problem, x, here);
+      continue;
+    }
+
+    const Evaluation* there = &problem.evaluate(step->x, Curvature::none);
+    const bool same_bounds = problem.size() == problem.coefficients() ||
+                             free_parameters(problem, step->x, *there) == local.free();
+    if (!same_bounds && there->curvature == Curvature::none) {
+      there = &problem.evaluate(step->x, frugality.fresh());
+    }
+    if (there->curvature != Curvature::none) local = LocalMetric(problem, step->x, *there);
+    const bool outdated = there->curvature == Curvature::exact || !same_bounds ||
+                          (metric == Metric::hessian && distance > 0.03);
+    if (outdated) {
+      secants.clear();
+    } else {
+      secants.add(view(step->x) - view(x), view(there->gradient) - view(here.gradient));
+    }
+    x = std::move(step->x);
+    here = *there;
+    if (!problem.report_iteration(x)) return false;
+  }
+  return true;
+}
+
+}  // namespace mest

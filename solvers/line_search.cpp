@@ -1,0 +1,84 @@
+#include "solvers/line_search.hpp"
+
+#include <algorithm>
+
+namespace mest {
+namespace {
+
+constexpr double sufficient_decrease = 1e-4;
+constexpr double flat_enough = 0.7;
+constexpr int most_trials = 80;
+// No first trial changes the log scale or a mapped shape by more than this.
+constexpr double largest_joint_step = 1.5;
+
+struct Trial {
+  double length = 0;
+  double change = 0;
+  double slope = 0;
+};
+
+// A trial between one that still descends and one that went too far.
+double interpolate(const Trial& low, const Trial& high) {
+  const double span = high.length - low.length;
+  if (!std::isfinite(high.change)) return low.length + (0.2 * span);
+  const double rise = ((high.change - low.change) / span) - low.slope;
+  // Where the two tangents meet is the kink, if there is one; the secant suits a parabola.
+  const double kink = 1 - (rise / (high.slope - low.slope));
+  double share = -low.slope / (2 * rise);
+  if (high.slope > 0) share = std::abs(kink - 0.5) < 0.1 ? low.slope / (low.slope - high.slope) : kink;
+  // A loss that grows exponentially puts the tangents' meeting at the far end.
+  if (high.slope > -1e3 * low.slope) share = std::min(share, 0.5);
+  return low.length + (span * (std::isfinite(share) ? std::clamp(share, 1e-3, 0.9) : 0.5));
+}
+
+}  // namespace
+
+double objective_change(const Evaluation& from, const Evaluation& to, const Vector& step) {
+  const double change = to.objective - from.objective;
+  if (!(std::abs(change) <= 16 * from.objective_rounding)) return change;
+  return (view(from.gradient) + view(to.gradient)).dot(step) / 2;
+}
+
+std::optional<Step> search_line(Problem& problem, std::span<const double> x, const Evaluation& here,
+                                const Vector& direction, Curvature curvature) {
+  const auto lower = view(problem.lower_bounds());
+  const auto upper = view(problem.upper_bounds());
+  double longest = infinity;
+  double length = 1;
+  for (Index j = problem.coefficients(); j < direction.size(); ++j) {
+    if (direction[j] == 0) continue;
+    // A little past the bound, so that clamping lands exactly on it.
+    longest = std::min(longest, 1.000001 * ((direction[j] > 0 ? upper : lower)[j] - x[j]) / direction[j]);
+    length = std::min(length, largest_joint_step / std::abs(direction[j]));
+  }
+  const double reach = 4 * length;
+  if (problem.size() > problem.coefficients()) longest = std::min(longest, reach);
+
+  const Trial start{0, 0, view(here.gradient).dot(direction)};
+  Trial low = start;
+  std::optional<Trial> high;
+  std::optional<Step> best;
+  std::vector<double> trial_x(x.size());
+  for (int trials = 0; trials < most_trials; ++trials) {
+    length = std::min(length, longest);
+    view(trial_x) = (view(x) + length * direction).cwiseMax(lower).cwiseMin(upper);
+    if (std::ranges::equal(trial_x, best ? std::span<const double>(best->x) : x)) break;
+    const Evaluation& there = problem.evaluate(trial_x, curvature);
+    const Trial trial{length, objective_change(here, there, view(trial_x) - view(x)),
+                      view(there.gradient).dot(direction)};
+    // Past a kink the trapezoid rule misleads, but a slope that is still downhill does not.
+    const bool decreased = trial.change <= sufficient_decrease * length * start.slope;
+    const bool flat = std::abs(trial.slope) <= -flat_enough * start.slope;
+    if (decreased && (flat || (trial.slope < 0 && length == longest))) return Step{trial_x, length};
+    if (decreased && trial.slope < 0) {
+      low = trial;
+      best = Step{trial_x, length};
+    } else {
+      high = trial;
+    }
+    length = high ? interpolate(low, *high) : 4 * length;
+  }
+  return best;
+}
+
+}  // namespace mest

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <mest/solver.hpp>
+
+#include "framework/linear_algebra.hpp"
+
+namespace mest {
+
+/// An evaluation's Hessian, made positive definite and factorised as R'R over the parameters that
+/// are free to move. The others get a step of 0.
+class LocalMetric {
+ public:
+  LocalMetric(const Problem& problem, std::span<const double> x, const Evaluation& at);
+
+  [[nodiscard]] const std::vector<Index>& free() const { return free_; }
+  /// R'^-1 g, which has one entry for each free parameter, and R^-1 of such a vector.
+  [[nodiscard]] Vector whiten_gradient(const Vector& gradient) const;
+  [[nodiscard]] Vector unwhiten_step(const Vector& step) const;
+  [[nodiscard]] Vector solve(const Vector& gradient) const {
+    return unwhiten_step(whiten_gradient(gradient));
+  }
+
+ private:
+  void factorise(const Problem& problem, const Evaluation& at);
+
+  Index size_;
+  std::vector<Index> free_;
+  std::optional<Cholesky> factor_;
+  Vector diagonal_root_;  // In place of the factor, where the Hessian is diagonal or is of no use.
+};
+
+/// Whether a step whose squared decrement is this ends a search to within `rough` or, if that is
+/// 0, whether the framework's test passes.
+bool has_arrived(Problem& problem, std::span<const double> x, const Evaluation& at,
+                 double squared_decrement, double rough);
+
+}  // namespace mest

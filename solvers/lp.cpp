@@ -1,0 +1,81 @@
+// The exact vertex of a piecewise-linear loss. On many rows, a few smoothed passes first leave only
+// a narrow band of rows whose sign is in doubt, in the spirit of Portnoy and Koenker (1997).
+#include "framework/linear_algebra.hpp"
+#include "solvers/descent.hpp"
+#include "solvers/solvers.hpp"
+
+#include <cmath>
+
+namespace mest {
+namespace {
+
+// The share of the rows on the thinner side of the fit: tau, or 1 - tau.
+double thinner_side(const Loss& loss) {
+  const double high = loss.psi(1);
+  const double low = loss.psi(-1);
+  return std::min(high, -low) / (high - low);
+}
+
+// Moves x near the optimum, and gives the number of rows that are still in doubt.
+Index approach(Problem& problem, std::vector<double>& x) {
+  const double n = real(problem.rows());
+  const double p = real(problem.coefficients());
+  // Smoothing over m rows misses the vertex by a distance within which about sqrt(m p) rows lie.
+  const double smoothed_rows = std::min(std::cbrt(n * n * p), thinner_side(problem.loss()) * n / 2);
+  const double in_doubt = (3 * std::sqrt(smoothed_rows * p)) + (2 * p);
+  if (n < 4 * in_doubt || n < 300) return problem.rows();
+
+  double width = 4 * smoothed_rows / n;  // Right for residuals whose scale is about 1.
+  for (int stage = 0; stage < 8; ++stage) {
+    problem.set_smoothing(width);
+    const double near = std::sqrt(width * p / n);
+    if (!descend(problem, x, Metric::hessian, stage == 0 ? std::max(near, width) : near / 3)) break;
+    const double wanted = problem.residual_quantile(smoothed_rows / n);
+    if ((stage > 0 && wanted > width / 2) || width <= problem.finest_smoothing()) break;
+    width = std::max({wanted, width / 30, problem.finest_smoothing()});
+  }
+  problem.set_smoothing(0);
+  return static_cast<Index>(in_doubt);
+}
+
+class Lp final : public Solver {
+ public:
+  [[nodiscard]] std::string name() const override { return "lp"; }
+  [[nodiscard]] std::string summary() const override {
+    return "the exact vertex, by the simplex method on the rows near the fit";
+  }
+
+  [[nodiscard]] std::optional<std::string> refusal(const Traits& traits, bool joint) const override {
+    if (!traits.piecewise_linear) return "whose loss is not piecewise linear";
+    if (joint) return "since the scale or a shape moves with the coefficients";
+    return std::nullopt;
+  }
+  [[nodiscard]] int bid(const Problem& /*problem*/) const override { return 20; }
+
+  void minimise(Problem& problem, std::vector<double>& x) const override {
+    constexpr int most_rounds = 60;
+    Index band = approach(problem, x);
+    for (int round = 0; round < most_rounds; ++round) {
+      const BandStep found = problem.solve_band(x, band);
+      if (found.at_optimum) return;
+      if (!found.bounded && band >= problem.rows()) return;
+      if (found.bounded) {
+        const Evaluation before = problem.evaluate(x, Curvature::none);
+        std::vector<double> next = x;
+        view(next) += view(found.step);
+        // The pass that looks for rows that changed sign is also the certificate that none did.
+        const bool solved = problem.solve_band(next, 0).at_optimum;
+        const double change = problem.evaluate(next, Curvature::none).objective - before.objective;
+        if (solved || change <= before.objective_rounding) x = std::move(next);
+        if (!problem.report_iteration(x) || solved) return;
+      }
+      band = std::min(2 * band, problem.rows());
+    }
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Solver> lp_solver() { return std::make_shared<Lp>(); }
+
+}  // namespace mest
