@@ -29,6 +29,7 @@ find_package(glog REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
+find_package(tomlplusplus REQUIRED)
 
 # Users include a loss as <mest/losses/NAME.hpp>, in the build tree as once installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/mest)
@@ -46,7 +47,7 @@ target_include_directories(mest
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(mest PRIVATE Boost::headers Ceres::ceres Eigen3::Eigen FastFloat::fast_float
-  fmt::fmt hwy::hwy nlohmann_json::nlohmann_json TBB::tbb)
+  fmt::fmt hwy::hwy nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 # Double-double arithmetic needs each product rounded as it is written.
 target_compile_options(mest PRIVATE -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
 target_link_options(mest PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map

@@ -1,7 +1,6 @@
 #include "commands.hpp"
 
 #include <mest/fit.hpp>
-#include <mest/registry.hpp>
 
 #include <fmt/core.h>
 #include <glog/logging.h>
@@ -20,7 +19,7 @@ void log_iteration(const Iteration& iteration) {
 }  // namespace
 
 int run_fit(FitArguments arguments) {
-  const Loss loss = find_loss(arguments.loss);
+  const Loss loss = arguments.loss.loss();
   if (arguments.verbose) {
     FLAGS_minloglevel = google::GLOG_INFO;
     arguments.options.on_iteration = log_iteration;

@@ -2,6 +2,8 @@
 
 #include "framework/data/inputs.hpp"
 #include "framework/fail.hpp"
+#include "framework/inference/bootstrap.hpp"
+#include "framework/inference/profile.hpp"
 #include "framework/kernels/parallel.hpp"
 #include "framework/result/assemble.hpp"
 
@@ -36,10 +38,17 @@ std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Opt
   record_solution(*estimator, solution, inputs, *record);
   record->covariance_kind = "none";
   record->degrees_of_freedom = not_a_number;
-  if (solution.converged()) {
-    const Covariance covariance =
-        estimate_covariance(*estimator, solution, inputs.covariance().kind, clusters);
+  using Kind = CovarianceRequest::Kind;
+  const Kind kind = inputs.covariance().kind;
+  if (solution.converged() && kind == Kind::bootstrap) {
+    bootstrap(inputs, options, *record);
+  } else if (solution.converged()) {
+    const Covariance covariance = estimate_covariance(*estimator, solution, kind, clusters);
     record_covariance(*estimator, solution, covariance, *record);
+    // A profile trusts the likelihood, which a sandwich was asked for in order not to do.
+    if (kind == Kind::automatic || kind == Kind::model) {
+      profile_where_needed(*estimator, solution, covariance, *record);
+    }
   }
   record->passes = 1 + estimator->objective().passes();  // The first made the Gram matrix.
   return record;

@@ -1,12 +1,12 @@
 #include "framework/builtin.hpp"
 
-#include <mest/losses/gaussian.hpp>
-#include <mest/losses/huber.hpp>
-#include <mest/losses/laplace.hpp>
-#include <mest/losses/quantile.hpp>
+#include <mest/losses/all.hpp>
 
 namespace mest {
 
-std::vector<Loss> builtin_losses() { return {Gaussian{}, Laplace{}, Quantile{}, Huber{}}; }
+std::vector<Loss> builtin_losses() {
+  return {Gaussian{}, Laplace{}, Quantile{}, StudentT{}, Cauchy{}, Logistic{}, Gumbel{},
+          GeneralizedNormal{}, SkewNormal{}, ContaminatedNormal{}, Huber{}};
+}
 
 }  // namespace mest

@@ -17,6 +17,9 @@ void check_settings(const Options& options) {
   if (options.max_iterations < 1) {
     fail("the limit on iterations is {} but must be 1 or more", options.max_iterations);
   }
+  if (options.replications < 2 || options.replications > 1'000'000) {
+    fail("the number of replications is {} but must be from 2 to 1000000", options.replications);
+  }
   if (!(options.level > 0 && options.level < 1)) {
     fail("the confidence level is {} but must be above 0 and below 1", options.level);
   }

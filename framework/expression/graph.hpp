@@ -29,6 +29,9 @@ Expr derivative(const Expr& expr, int index);
 /// The expression with one input replaced.
 Expr substitute(const Expr& expr, int index, const Expr& replacement);
 
+/// The expression with each abs, min and max of something that varies with an input rounded off.
+Expr round_corners(const Expr& expr, int index, const Expr& width);
+
 /// The distinct subexpressions, each after its operands.
 std::vector<Expr> in_evaluation_order(std::span<const Expr> roots);
 

@@ -148,8 +148,8 @@ std::string deparse_number(double value) {
 
 }  // namespace
 
-Parsed::Parsed(std::string role, std::string_view text) : role_(std::move(role)), text_(text) {
-  root_ = Parser(*this, text_).whole();
+Parsed::Parsed(std::string role, std::string_view text, std::string_view shown) : role_(std::move(role)), text_(shown.empty() ? text : shown) {
+  root_ = Parser(*this, text).whole();
 }
 
 void Parsed::fail_at(std::size_t position, std::string_view message) const {

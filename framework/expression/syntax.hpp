@@ -30,7 +30,8 @@ struct Syntax {
 class Parsed {
  public:
   /// `role` says what the text is, such as "the formula". Throws InputError.
-  Parsed(std::string role, std::string_view text);
+  /// Errors quote `shown`, if it is given, in place of the text.
+  Parsed(std::string role, std::string_view text, std::string_view shown = {});
 
   [[nodiscard]] const Syntax& root() const { return root_; }
   [[noreturn]] void fail_at(std::size_t position, std::string_view message) const;

@@ -2,6 +2,8 @@
 
 #include "framework/fail.hpp"
 #include "framework/inference/scores.hpp"
+#include "framework/loss/definition.hpp"
+#include "framework/loss/probing.hpp"
 
 #include <algorithm>
 
@@ -144,7 +146,8 @@ CovarianceRequest CovarianceRequest::parse(std::string_view text) {
 bool has_kink(const Objective& objective, std::span<const double> x) {
   const Traits& traits = objective.loss().traits();
   if (traits.smooth || traits.piecewise_linear) return traits.piecewise_linear;
-  return power_at_zero(objective.loss(), objective.shapes(x)) < 1.5;
+  return power_at_zero(objective.loss(), objective.shapes(x)) < 1.5 ||
+         objective.loss().definition().has_kink_off_centre(objective.loss());
 }
 
 Covariance estimate_covariance(Estimator& estimator, const Solution& solution, Kind kind,

@@ -15,7 +15,7 @@ BoundLoss::BoundLoss(const Loss& loss, std::span<const double> shapes, double sm
   parameters_.assign(shapes.begin(), shapes.end());
   parameters_.push_back(smoothing);
   if (loss.definition().spec().block) return;
-  program_ = &loss.definition().rows(shape_order, smoothing > 0);
+  program_ = &loss.definition().rows(loss, shape_order, smoothing > 0);
   bound_ = program_->bind(parameters_);
 }
 
@@ -58,15 +58,6 @@ void BoundLoss::reweight(const LossBlock& block, double psi_at_zero, double* wei
     weights[i] = std::max(cancelled ? block.psi_slope()[i] : rise / block.u[i], 0.0);
   }
   std::fill(weights + count, weights + kernels::padded(count), 0.0);
-}
-
-double power_at_zero(const Loss& loss, std::span<const double> shapes) {
-  if (loss.traits().smooth) return 2;
-  const BoundLoss bound(loss, shapes);
-  const auto rise = [&](double u) { return bound.at(u).psi - bound.at(-u).psi; };
-  const double power = 1 + (std::log10(rise(1e-6) / rise(1e-8)) / 2);
-  // Rounded, so that |u|^1.5 gives 1.5 and not a hair less. A loss that is flat here is smooth.
-  return std::isfinite(power) ? std::round(power * 1e4) / 1e4 : 2;
 }
 
 }  // namespace mest

@@ -41,7 +41,4 @@ class BoundLoss {
   std::vector<double> bound_;
 };
 
-/// The power of |u| that the loss follows at 0: 1 at a kink, and 2 or more where it is smooth.
-double power_at_zero(const Loss& loss, std::span<const double> shapes);
-
 }  // namespace mest

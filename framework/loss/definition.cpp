@@ -1,6 +1,7 @@
 #include "framework/loss/definition.hpp"
 
 #include "framework/expression/graph.hpp"
+#include "framework/loss/probing.hpp"
 
 namespace mest::detail {
 namespace {
@@ -43,15 +44,24 @@ LossDefinition::LossDefinition(LossSpec spec) : spec_(std::move(spec)) {
   for (Shape& shape : spec_.shapes) shape.name = shape_names_.emplace_back(shape.name);
 }
 
-const Program& LossDefinition::rows(int shape_order, bool smoothed) const {
+const Program& LossDefinition::rows(const Loss& loss, int shape_order, bool smoothed) const {
   Lazy& lazy = rows_.at(shape_order).at(smoothed ? 1 : 0);
   std::call_once(lazy.once, [&] {
     const auto shapes = static_cast<int>(spec_.shapes.size());
-    const Expr rho =
-        smoothed ? smoothed_at_zero(*spec_.rho, spec_.traits, input(1 + shapes)) : *spec_.rho;
+    const Expr width = input(1 + shapes);
+    Expr rho = *spec_.rho;
+    if (smoothed) {
+      rho = has_kink_off_centre(loss) ? round_corners(rho, 0, width)
+                                      : smoothed_at_zero(rho, spec_.traits, width);
+    }
     lazy.program.emplace(with_derivatives(rho, shapes, shape_order), 1);
   });
   return *lazy.program;
+}
+
+bool LossDefinition::has_kink_off_centre(const Loss& loss) const {
+  std::call_once(kink_sought_, [&] { kink_off_centre_ = kink_off_centre(loss, loss.values()).has_value(); });
+  return kink_off_centre_;
 }
 
 const Program& LossDefinition::log_normaliser() const {

@@ -18,7 +18,9 @@ class LossDefinition {
   [[nodiscard]] const LossSpec& spec() const { return spec_; }
 
   /// Fills a LossBlock from u. The parameters are the shapes, then the width of the smoothing.
-  const Program& rows(int shape_order, bool smoothed) const;
+  const Program& rows(const Loss& loss, int shape_order, bool smoothed) const;
+  /// `loss` is any that has this definition.
+  bool has_kink_off_centre(const Loss& loss) const;
   /// The closed-form log normaliser, laid out like a LossBlock's rho at order 2.
   const Program& log_normaliser() const;
 
@@ -32,6 +34,8 @@ class LossDefinition {
   std::vector<std::string> shape_names_;  // What spec_'s shapes view.
   mutable std::array<std::array<Lazy, 2>, 3> rows_;
   mutable Lazy log_normaliser_;
+  mutable std::once_flag kink_sought_;
+  mutable bool kink_off_centre_ = false;
 };
 
 }  // namespace mest::detail

@@ -19,7 +19,7 @@ class Model {
   [[nodiscard]] virtual Vector prepare(std::span<const double> x) const = 0;
   /// Fills size() columns of a block with derivatives, and the next with the residuals.
   virtual void load(const Vector& prepared, kernels::Rows rows, double* out) const = 0;
-  /// The derivatives with respect to x are those that load() gives times this upper triangle.
+  /// The derivatives with respect to x are those that load() gives times this matrix.
   [[nodiscard]] virtual const Matrix& whitening() const = 0;
 
   /// The typical error that arithmetic leaves in a residual, where residuals have this spread.
@@ -28,7 +28,7 @@ class Model {
   [[nodiscard]] virtual double exactness(std::span<const double> x) const = 0;
 
   /// For some rows, the first `columns` derivatives with respect to x and then the residuals,
-  /// padded for the kernels.
+  /// padded for the kernels. The whitening must be upper triangular.
   [[nodiscard]] Matrix gather(std::span<const double> x, std::span<const Index> rows,
                               Index columns) const;
 };

@@ -17,16 +17,15 @@ using kernels::block_rows;
 
 void pack_rows(const RowSet& set, std::span<const kernels::Source> sources, kernels::Rows rows,
                const double* scales, double* out) {
-  std::array<Index, block_rows> mapped;  // NOLINT(*-member-init): clearing it would be most of the cost
-  if (!set.list.empty()) {
-    bool consecutive = true;
-    for (Index i = 0; i < rows.count; ++i) {
-      mapped[i] = set.list[rows.list != nullptr ? rows.list[i] : rows.first + i];
-      consecutive &= mapped[i] == mapped[0] + i;
-    }
-    rows = {mapped[0], rows.count, consecutive ? nullptr : mapped.data()};
+  if (set.list.empty()) return kernels::active().pack(sources, rows, scales, out);
+  std::array<Index, block_rows> mapped{};
+  bool consecutive = true;
+  for (Index i = 0; i < rows.count; ++i) {
+    mapped[i] = set.list[rows.list != nullptr ? rows.list[i] : rows.first + i];
+    consecutive &= mapped[i] == mapped[0] + i;
   }
-  kernels::active().pack(sources, rows, scales, out);
+  kernels::active().pack(sources, {mapped[0], rows.count, consecutive ? nullptr : mapped.data()},
+                         scales, out);
 }
 
 }  // namespace

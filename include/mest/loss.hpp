@@ -40,7 +40,7 @@ struct Shape {
 struct Traits {
   bool convex = false;
   bool symmetric = false;
-  bool smooth = true;             ///< False if it may have a kink, or nearly one, at u = 0.
+  bool smooth = true;             ///< False if it may have a kink, or nearly one.
   bool quadratic = false;         ///< a u^2 + c
   bool piecewise_linear = false;  ///< Two straight lines that meet at u = 0.
   bool robust = false;            ///< It claims no density, so a robust rule gives its scale.

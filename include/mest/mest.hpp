@@ -1,11 +1,11 @@
 // All of mest.
 #pragma once
 
+#include <mest/check.hpp>
+#include <mest/distribution.hpp>
 #include <mest/fit.hpp>
-#include <mest/losses/gaussian.hpp>
-#include <mest/losses/huber.hpp>
-#include <mest/losses/laplace.hpp>
-#include <mest/losses/quantile.hpp>
-#include <mest/losses/weighted_gaussian.hpp>
+#include <mest/losses/all.hpp>
+#include <mest/plugin.hpp>
 #include <mest/registry.hpp>
+#include <mest/typed_loss.hpp>
 #include <mest/version.hpp>

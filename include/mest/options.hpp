@@ -49,6 +49,8 @@ struct Options {
   std::string covariance = "auto";
   /// Labels for a clustered covariance, where they are no column of a table.
   RowValues cluster = {};
+  /// Of the bootstrap, whose draws depend on `seed`.
+  int replications = 1000;
   /// The confidence level of the intervals.
   double level = 0.95;
 

@@ -1,0 +1,186 @@
+#include "framework/inference/profile.hpp"
+
+#include "framework/inference/wald.hpp"
+#include "framework/loss/shape_scale.hpp"
+
+#include <algorithm>
+
+namespace mest {
+namespace {
+
+// A model in coordinates that are reflected so that the first of them is one of the user's
+// coefficients, which can then be pinned.
+class ReflectedModel final : public Model {
+ public:
+  ReflectedModel(const Model& model, const Vector& direction)
+      : model_(model), sign_(direction[0] > 0 ? -1 : 1) {
+    const Vector normal = (direction.normalized() - sign_ * Vector::Unit(size(), 0)).normalized();
+    reflection_ = Matrix::Identity(size(), size()) - 2 * normal * normal.transpose();
+    whitening_ = transposed_product(model.whitening().transpose(), reflection_);
+  }
+
+  /// It is its own inverse.
+  [[nodiscard]] Vector reflect(std::span<const double> x) const { return times(reflection_, view(x)); }
+  /// Whether the first coordinate rises or falls with the coefficient.
+  [[nodiscard]] double sign() const { return sign_; }
+
+  [[nodiscard]] Index rows() const override { return model_.rows(); }
+  [[nodiscard]] Index size() const override { return model_.size(); }
+  [[nodiscard]] Vector prepare(std::span<const double> x) const override {
+    return model_.prepare(span_of(reflect(x)));
+  }
+  void load(const Vector& prepared, kernels::Rows rows, double* out) const override {
+    model_.load(prepared, rows, out);
+  }
+  [[nodiscard]] const Matrix& whitening() const override { return whitening_; }
+  [[nodiscard]] double rounding(std::span<const double> x, double spread) const override {
+    return model_.rounding(span_of(reflect(x)), spread);
+  }
+  [[nodiscard]] double exactness(std::span<const double> x) const override {
+    return model_.exactness(span_of(reflect(x)));
+  }
+
+ private:
+  const Model& model_;
+  double sign_;
+  Matrix reflection_;
+  Matrix whitening_;
+};
+
+// Follows the best fit with one parameter pinned, out to where the likelihood has dropped enough.
+class Profile {
+ public:
+  Profile(Statement statement, const Model& model, const Solution& best, double critical_root)
+      : objective_((statement.model = &model, statement), options_),
+        solver_(choose_solver("auto", objective_)),
+        best_(best),
+        critical_root_(critical_root) {
+    objective_.set_scale(best.scale);
+  }
+
+  /// The end of the interval, or an infinity if the parameter's bound lies within it.
+  double end(const std::vector<double>& estimate, Index parameter, double first_step) {
+    objective_.release(parameter);
+    const double bound = (first_step > 0 ? objective_.upper_bounds() : objective_.lower_bounds())[parameter];
+    const double room = std::abs(bound - estimate[parameter]);
+    const double sign = first_step > 0 ? 1 : -1;
+    const double longest_stride = std::isfinite(bound) ? 3 : infinity;
+    std::vector<double> inside_x = estimate;
+    Probe inside;
+    Probe outside{infinity, infinity};
+    double distance = std::min(std::abs(first_step), longest_stride);
+    for (int probes = 0; probes < 40; ++probes) {
+      if (inside.distance >= room) return sign * infinity;
+      distance = std::min(distance, room);
+      std::vector<double> x = inside_x;
+      objective_.pin(parameter, x[parameter] = estimate[parameter] + (sign * distance));
+      const Probe probe{distance, root_of_deviance(x)};
+      const Probe before = inside;
+      if (probe.root < critical_root_) inside_x = std::move(x);
+      (probe.root < critical_root_ ? inside : outside) = probe;
+      distance = next_distance(before, inside, outside, probes);
+      distance = std::min(distance, inside.distance + longest_stride);
+      if (std::abs(probe.root - critical_root_) < 5e-3 || outside.distance < 1.001 * inside.distance) break;
+    }
+    objective_.release(parameter);
+    return estimate[parameter] + (sign * distance);
+  }
+
+ private:
+  struct Probe {
+    double distance = 0;
+    double root = 0;
+  };
+
+  // The root of the deviance is nearly straight, so secants find its crossing quickly.
+  [[nodiscard]] double next_distance(Probe before, Probe inside, Probe outside, int probes) const {
+    const auto crossing = [&](Probe a, Probe b) {
+      return a.distance + ((critical_root_ - a.root) * (b.distance - a.distance) / (b.root - a.root));
+    };
+    if (outside.distance == infinity) {
+      return inside.root > before.root ? std::min(crossing(before, inside), 4 * inside.distance)
+                                       : 4 * inside.distance;
+    }
+    const bool near = std::min(critical_root_ - inside.root, outside.root - critical_root_) < 0.1;
+    if (outside.root == infinity || (probes % 3 == 2 && !near)) return (inside.distance + outside.distance) / 2;
+    return crossing(inside, outside);
+  }
+
+  double root_of_deviance(std::vector<double>& x) {
+    objective_.begin_attempt(1e-6 * best_.scale);
+    solver_.minimise(objective_, x);
+    objective_.set_smoothing(0);
+    const double drop = objective_.evaluate(x, Curvature::none).objective - best_.objective;
+    return std::sqrt(std::max(2 * drop, 0.0));
+  }
+
+  // The deviance is then right to about n * 1e-10.
+  const Options options_{.tolerance = 1e-5, .max_iterations = 300};
+  Objective objective_;
+  const Solver& solver_;
+  const Solution& best_;
+  double critical_root_;
+};
+
+Interval profile_coefficient(Estimator& estimator, const Solution& solution, Index j,
+                             const Covariance& covariance, double critical_root, double estimate) {
+  const LinearModel& model = estimator.model();
+  const Index p = model.size();
+  const Vector direction = model.coefficient_map().col(j);
+  const ReflectedModel reflected(model, direction);
+  std::vector<double> x = solution.x;
+  view(x).head(p) = reflected.reflect(std::span(solution.x).first(p));
+  Profile profile(estimator.objective().statement(), reflected, solution, critical_root);
+
+  const Vector unit = direction.normalized();
+  const double error = std::sqrt(unit.dot(times(covariance.matrix.topLeftCorner(p, p), unit)));
+  const double least_error = solution.scale / real(model.rows());
+  const double step = reflected.sign() * critical_root * (error > least_error ? error : least_error);
+  const double per_unit = reflected.sign() * direction.norm() * model.coefficient_unit(j);
+  return {estimate + (per_unit * (profile.end(x, 0, -step) - x[0])),
+          estimate + (per_unit * (profile.end(x, 0, step) - x[0]))};
+}
+
+}  // namespace
+
+void profile_where_needed(Estimator& estimator, const Solution& solution,
+                          const Covariance& covariance, FitRecord& record) {
+  Objective& objective = estimator.objective();
+  const Layout& layout = objective.layout();
+  if (layout.shapes.empty() || solution.ending == Ending::exact) return;
+  const double critical_root = wald_multiple(record.level, real(objective.rows() - layout.coefficients));
+  if (std::isnan(critical_root)) return;
+  // Wald's rule on the mapped scale is enough where the shape is this well known. On many rows a
+  // profile costs more, and must be needed more.
+  const double small_error = objective.rows() <= 500 ? 0.1 : (objective.rows() <= 20'000 ? 0.25 : 1);
+
+  bool profiled = false;
+  bool at_bound = false;
+  for (Index k = 0; k < std::ssize(layout.shapes); ++k) {
+    const Index j = layout.first_shape() + k;
+    Estimate& shape = record.shapes[k];
+    const double error = std::sqrt(covariance.matrix(j, j));
+    if (!shape.at_bound && error <= small_error) continue;
+    profiled = true;
+    at_bound |= shape.at_bound;
+    Profile profile(objective.statement(), objective.model(), solution, critical_root);
+    const Shape& range = objective.loss().shapes()[layout.shapes[k]];
+    const double step = error > 0 ? critical_root * error : infinity;
+    shape.lower = ShapeScale(range).to_shape(profile.end(solution.x, j, -step)).value;
+    shape.upper = ShapeScale(range).to_shape(profile.end(solution.x, j, step)).value;
+  }
+
+  // A skewed model's intercept moves with its shape. Where a shape's limit gives the density a hard
+  // edge, the curvature says nothing of any coefficient.
+  const bool hard_edge = at_bound && !has_kink(objective, solution.x) &&
+                         objective.evaluate(solution.x, Curvature::none).objective < infinity &&
+                         objective.moments().psi_slope > 100 * real(objective.rows());
+  const bool skewed = profiled && !objective.loss().traits().symmetric && estimator.model().has_intercept();
+  for (Index j = 0; j < (hard_edge ? layout.coefficients : (skewed ? 1 : 0)); ++j) {
+    const Index column = estimator.model().basis().kept[j];
+    record.coefficients.intervals[column] = profile_coefficient(
+        estimator, solution, j, covariance, critical_root, record.coefficients.estimates[column]);
+  }
+}
+
+}  // namespace mest
