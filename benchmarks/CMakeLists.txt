@@ -12,3 +12,7 @@ target_link_libraries(mest_benchmark PRIVATE mest_driver mest::mest)
 mest_strict(mest_benchmark)
 # One target builds all that the harness runs.
 add_dependencies(mest_benchmark ceres_by_hand)
+
+add_executable(mest_coverage coverage.cpp)
+target_link_libraries(mest_coverage PRIVATE mest::mest Eigen3::Eigen fmt::fmt)
+mest_strict(mest_coverage)

@@ -49,7 +49,6 @@ class Neighbourhood {
     slopes = metric_.whiten_gradient(slopes) / decrement_;
     *cost = objective_change(at_centre_, at, step) / square(decrement_);
     if (gradient != nullptr) std::ranges::copy(span_of(slopes), gradient);
-    // Ceres's polynomial interpolation ends the process if it overflows.
     return std::abs(*cost) < 1e50 && slopes.norm() < 1e50;
   }
 
@@ -104,6 +103,8 @@ bool run_round(Problem& problem, const Neighbourhood& neighbourhood, double goal
   options.max_num_iterations = 15;
   options.max_num_line_search_step_size_iterations = 60;
   options.min_line_search_step_size = 1e-20;
+  // Its polynomial interpolation logs warnings on tiny steps, and aborts on huge costs.
+  options.line_search_interpolation_type = ceres::BISECTION;
   options.function_tolerance = 0;
   options.parameter_tolerance = 0;
   options.gradient_tolerance = std::clamp(0.1 * goal / neighbourhood.decrement(), 1e-6, 1e-2) /

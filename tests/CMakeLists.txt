@@ -1,0 +1,32 @@
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
+
+# Plug-ins that must be refused.
+foreach(fault other_version name_taken)
+  add_library(${fault} MODULE fixtures/${fault}.cpp)
+  target_link_libraries(${fault} PRIVATE mest::mest)
+  mest_strict(${fault})
+endforeach()
+
+file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
+add_executable(mest_tests main.cpp support.cpp ${suites})
+mest_strict(mest_tests)
+target_include_directories(mest_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(mest_tests PRIVATE mest::mest Boost::unit_test_framework Ceres::ceres
+  Eigen3::Eigen fmt::fmt hwy::hwy nlohmann_json::nlohmann_json)
+target_compile_definitions(mest_tests PRIVATE MEST_PROGRAM="$<TARGET_FILE:mest_cli>"
+  EXAMPLE_PLUGIN="$<TARGET_FILE:two_piece_t>" OTHER_VERSION="$<TARGET_FILE:other_version>"
+  NAME_TAKEN="$<TARGET_FILE:name_taken>" NO_PLUGIN="$<TARGET_FILE:mest>")
+# The tests spend their time in the library, and their own code compiles far faster this way.
+target_compile_options(mest_tests PRIVATE -O1)
+
+# Each file holds the suite of its own name.
+foreach(source ${suites})
+  cmake_path(GET source STEM name)
+  add_test(NAME ${name} COMMAND mest_tests --run_test=${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+
+# These build against an installed copy, whose users would not have the sanitizers' runtime.
+if(NOT MEST_SANITIZE)
+  add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJECT_BINARY_DIR}
+    ${CMAKE_CXX_COMPILER} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endif()

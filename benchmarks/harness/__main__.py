@@ -70,9 +70,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--programs",
         type=Path,
-        default=BENCHMARKS.parent / "build" / "benchmarks",
+        default=BENCHMARKS.parent / "build" / "timing",
         metavar="DIR",
-        help="where mest_benchmark and ceres_by_hand are (default: build/benchmarks)",
+        help="where mest_benchmark and ceres_by_hand are (default: build/timing)",
     )
     arguments = parser.parse_args()
     if not (arguments.threads > 0 and arguments.seconds > 0 and arguments.patience > 0):

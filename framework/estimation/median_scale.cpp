@@ -14,18 +14,21 @@ struct Probe {
 
 class RootSearch {
  public:
-  double next(Probe probe) {
-    (probe.excess > 0 ? low_ : high_) = probe.scale;
+  /// A probe from a rough fit steers the search, but cannot be trusted to bracket the root.
+  double next(Probe probe, bool trusted) {
+    if (trusted) (probe.excess > 0 ? low_ : high_) = probe.scale;
     double guess = probe.scale + probe.excess;
-    if (last_.scale > 0) {
-      const double slope = (probe.excess - last_.excess) / (probe.scale - last_.scale);
-      guess = slope < 0 ? probe.scale - (probe.excess / slope) : probe.scale * (probe.excess > 0 ? 2 : 0.5);
+    const double slope = (probe.excess - last_.excess) / (probe.scale - last_.scale);
+    if (last_.scale > 0 && slope < 0 && (trusted || std::abs(slope + 1) < 0.5)) {
+      guess = probe.scale - (probe.excess / slope);
+    } else if (last_.scale > 0 && trusted && slope >= 0) {
+      guess = probe.scale * (probe.excess > 0 ? 2 : 0.5);
     }
-    const bool slow = last_.scale > 0 && std::abs(probe.excess) > 0.5 * std::abs(last_.excess);
+    const bool slow = trusted && last_.scale > 0 && std::abs(probe.excess) > 0.5 * std::abs(last_.excess);
     last_ = probe;
     const bool bracketed = low_ > 0 && high_ < infinity;
     if (bracketed && (slow || !(guess > low_ && guess < high_))) return std::sqrt(low_ * high_);
-    return std::max(guess, probe.scale / 100);
+    return std::clamp(guess, probe.scale / 100, (probe.scale + std::abs(probe.excess)) * 100);
   }
 
   [[nodiscard]] double bracket() const { return high_ - low_; }
@@ -39,39 +42,42 @@ class RootSearch {
 }  // namespace
 
 Solution solve_at_median_scale(Objective& objective, const Solver& solver, const Start& start) {
-  constexpr int rough_rounds = 4;
+  constexpr int rough_rounds = 3;
   constexpr int most_rounds = 200;
   const double tolerance = objective.tolerance();
-  Solution solution{.x = to_std(start.x)};
+  Solution solution;
+  Solution before;
+  std::vector<double> x = to_std(start.x);
   RootSearch search;
   double scale = start.scale;
-  // While the scale is far off, so that a precise fit would be wasted, rough fits update it.
-  double roughness = std::max(tolerance, 1e-3);
+  // While the scale is far off, a precise fit would be wasted.
+  double roughness = std::max(tolerance, 1e-2);
   for (int round = 0; round < most_rounds; ++round) {
     objective.set_scale(scale);
     objective.set_tolerance(roughness);
-    solution = run_solver(objective, solver, std::move(solution.x));
+    before = std::exchange(solution, run_solver(objective, solver, x));
     objective.set_tolerance(tolerance);
     evaluate_solution(objective, solution);
     if (!solution.converged()) return solution;
 
+    const bool precise = roughness == tolerance || (solution.distance <= tolerance && objective.loss().traits().smooth);
     const double median = scale * objective.residual_quantile(0.5);
     const double exact = std::max(objective.model().exactness(solution.x), epsilon * start.scale);
-    if (median <= exact && (roughness == tolerance || scale <= 100 * exact)) {
+    if (median <= exact && (precise || scale <= 100 * exact)) {
       return exact_solution(objective, std::move(solution.x));
     }
     const double excess = (median / normal_quartile) - scale;
-    if (roughness > tolerance) {
-      roughness = round + 1 < rough_rounds ? std::clamp(1e-3 * std::abs(excess) / scale, tolerance, roughness)
-                                           : tolerance;
-      scale = std::max(scale + excess, scale / 100);
-      continue;
-    }
     const double resolution = (tolerance * scale) + (4 * objective.model().rounding(solution.x, scale));
-    const double next = search.next({scale, excess});
-    if (std::abs(excess) <= resolution) return solution;
+    if (precise && std::abs(excess) <= resolution) return solution;
+    const double next = search.next({scale, excess}, precise);
     // The fit's own tolerance can leave a small jump where the root is.
-    if (search.bracket() <= resolution && std::abs(excess) <= 100 * resolution) return solution;
+    if (precise && search.bracket() <= resolution && std::abs(excess) <= 100 * resolution) return solution;
+
+    // The coefficients move nearly in step with the scale, so the last two fits predict the next.
+    x = solution.x;
+    const double share = (next - scale) / (scale - before.scale);
+    if (round > 1 && std::abs(share) < 2) view(x) += share * (view(x) - view(before.x));
+    roughness = round + 1 < rough_rounds ? std::clamp(1e-4 * std::abs(excess) / scale, tolerance, roughness) : tolerance;
     scale = next;
   }
   solution.ending = Ending::no_fixed_point;

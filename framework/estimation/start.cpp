@@ -8,7 +8,7 @@
 namespace mest {
 namespace {
 
-constexpr double kept_share = 0.45;  // Under a half, since a sample's majority may be a minority.
+constexpr double kept_share = 0.35;  // Under a half, since a sample's majority may be a minority.
 
 // Concentration steps (Rousseeuw and Van Driessen, 2006): least squares on the rows that fit best.
 class Concentration {
@@ -21,7 +21,7 @@ class Concentration {
         residuals_(rows_.col(size_)),
         share_(std::max(kept_share, (real(size_) + 1) / real(count_))) {
     step(distances_from_centre());
-    for (double before = infinity; spread_ < 0.7 * before && spread_ > 0;) {
+    for (double before = infinity; spread_ < 0.8 * before && spread_ > 0;) {
       before = spread_;
       step(residuals_);
     }

@@ -20,14 +20,12 @@ Eigen::Map<const Matrix> hessian_of(const Evaluation& at) {
   return {at.hessian.data(), size, size};
 }
 
-// The second derivative of a smoothed kink is a kernel, so the smoothed Hessian is Powell's (1991)
-// density estimate. The width covers a share of the rows that shrinks as n^(-1/3), as Hall and
-// Sheather's (1988) does, beyond those that the fit itself puts at 0.
-double kernel_width(Objective& objective, std::span<const double> x) {
-  objective.evaluate(x, Curvature::none);
+// The width covers a share of the rows that shrinks as n^(-1/3), as Hall and Sheather's (1988)
+// does, beyond those that the fit itself puts at 0.
+double kernel_width(const Objective& objective, std::span<const double> x) {
   const double n = real(objective.rows());
   const BoundLoss loss(objective.loss(), objective.shapes(x));
-  const double tau = loss.at(1).psi / (loss.at(1).psi - loss.at(-1).psi);
+  const double tau = loss.at(2).psi / (loss.at(2).psi - loss.at(-2).psi);
   const double balance = 4 * tau * (1 - tau);
   const double share = 1.5 * std::pow(balance, 0.9) / std::cbrt(n);
   const double width = objective.residual_quantile(share + ((real(objective.coefficients()) + 1) / n));
@@ -38,20 +36,52 @@ double kernel_width(Objective& objective, std::span<const double> x) {
   return 0.45 * std::max(objective.residual_quantile(on_fit + (share * (1 - on_fit))), 1e-6);
 }
 
+// The second derivative of a smoothed kink is a kernel, so the smoothed Hessian is Powell's (1991)
+// density estimate. But the fit pulls p rows onto the kink, most often those of high leverage, which
+// would overstate the density just where it counts. They count as if left out of the fit.
+// The constants were set by the coverage study in benchmarks/.
+Matrix kernel_hessian(Objective& objective, std::span<const double> x, Curvature curvature) {
+  const Index p = objective.coefficients();
+  const double n = real(objective.rows());
+  const double scale = objective.scale(x);
+  objective.evaluate(x, Curvature::none);
+  const double width = kernel_width(objective, x);
+  const double limit = scale * objective.residual_quantile((real(p) - 0.5) / (n - 1));
+  std::vector<Index> pulled;
+  for (Index i = 0; const double residual : objective.residuals()) {
+    if (std::abs(residual) <= limit && std::ssize(pulled) < p) pulled.push_back(i);
+    ++i;
+  }
+  objective.set_smoothing(width);
+  Matrix hessian = hessian_of(objective.evaluate(x, curvature)).topLeftCorner(p, p);
+  objective.set_smoothing(0);
+  if (objective.statement().scale_model != nullptr) return hessian;
+
+  const Matrix rows = objective.model().gather(x.first(p), pulled, p);
+  const BoundLoss kernel(objective.loss(), objective.shapes(x), width);
+  const double mean = objective.moments().psi_slope / n;
+  const double pull = std::max(kernel.at(1).psi, -kernel.at(-1).psi) / mean;
+  Vector weights = Vector::Zero(rows.rows());
+  for (Index i = 0; i < std::ssize(pulled); ++i) {
+    const double leverage = std::min(rows.row(i).head(p).squaredNorm() / n, 0.5);
+    const double left_out = kernel.at(2 * pull * leverage / (1 - leverage)).psi_slope;
+    weights[i] = (std::max(left_out, mean * (1 - leverage)) - kernel.at(rows(i, p) / scale).psi_slope) / square(scale);
+  }
+  if (curvature == Curvature::pooled) return hessian + weights.sum() * Matrix::Identity(p, p);
+  return hessian + transposed_product(rows.leftCols(p), weights.asDiagonal() * rows.leftCols(p));
+}
+
 // The Hessian or, at a kink, a density estimate in its place.
 Matrix bread(Objective& objective, std::span<const double> x, Curvature curvature) {
   const Index p = objective.coefficients();
-  if (!has_kink(objective, x)) {
-    objective.set_smoothing(objective.finest_smoothing());
-    Matrix hessian = hessian_of(objective.evaluate(x, curvature));
-    objective.set_smoothing(0);
-    return hessian;
-  }
+  const bool kink = has_kink(objective, x);
   Matrix hessian(p, p);
-  if (objective.size() > p) hessian = hessian_of(objective.evaluate_as_judged(x));
-  objective.set_smoothing(kernel_width(objective, x));
-  hessian.topLeftCorner(p, p) = hessian_of(objective.evaluate(x, curvature)).topLeftCorner(p, p);
-  objective.set_smoothing(0);
+  if (!kink || objective.size() > p) {
+    objective.set_smoothing(objective.finest_smoothing());
+    hessian = hessian_of(objective.evaluate(x, Curvature::exact));
+    objective.set_smoothing(0);
+  }
+  if (kink) hessian.topLeftCorner(p, p) = kernel_hessian(objective, x, curvature);
   return hessian;
 }
 

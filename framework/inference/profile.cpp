@@ -147,13 +147,18 @@ void profile_where_needed(Estimator& estimator, const Solution& solution,
                           const Covariance& covariance, FitRecord& record) {
   Objective& objective = estimator.objective();
   const Layout& layout = objective.layout();
-  if (layout.shapes.empty() || solution.ending == Ending::exact) return;
+  const Traits& traits = objective.loss().traits();
+  // Least squares has exact intervals, and those of a quantile must not rest on the density.
+  const bool closed_form = (traits.quadratic || traits.piecewise_linear) && layout.size() == layout.coefficients;
+  if (traits.robust || closed_form || solution.ending == Ending::exact) return;
   const double critical_root = wald_multiple(record.level, real(objective.rows() - layout.coefficients));
   if (std::isnan(critical_root)) return;
+  const bool few_rows = objective.rows() <= 500;
   // Wald's rule on the mapped scale is enough where the shape is this well known. On many rows a
   // profile costs more, and must be needed more.
-  const double small_error = objective.rows() <= 500 ? 0.1 : (objective.rows() <= 20'000 ? 0.25 : 1);
+  const double small_error = few_rows ? 0.1 : (objective.rows() <= 20'000 ? 0.25 : 1);
 
+  const bool kink = has_kink(objective, solution.x);
   bool profiled = false;
   bool at_bound = false;
   for (Index k = 0; k < std::ssize(layout.shapes); ++k) {
@@ -170,13 +175,12 @@ void profile_where_needed(Estimator& estimator, const Solution& solution,
     shape.upper = ShapeScale(range).to_shape(profile.end(solution.x, j, step)).value;
   }
 
-  // A skewed model's intercept moves with its shape. Where a shape's limit gives the density a hard
-  // edge, the curvature says nothing of any coefficient.
-  const bool hard_edge = at_bound && !has_kink(objective, solution.x) &&
-                         objective.evaluate(solution.x, Curvature::none).objective < infinity &&
-                         objective.moments().psi_slope > 100 * real(objective.rows());
-  const bool skewed = profiled && !objective.loss().traits().symmetric && estimator.model().has_intercept();
-  for (Index j = 0; j < (hard_edge ? layout.coefficients : (skewed ? 1 : 0)); ++j) {
+  // On few rows, a coefficient can rest on a handful of them. Where a shape's limit gives the density
+  // a hard edge, the curvature says nothing. And a skewed model's intercept moves with its shape.
+  const bool hard_edge = at_bound && objective.moments().psi_slope > 100 * real(objective.rows());
+  const bool all = (few_rows && layout.coefficients <= 25) || (hard_edge && !kink);
+  const bool skewed = profiled && !traits.symmetric && estimator.model().has_intercept();
+  for (Index j = 0; j < (all ? layout.coefficients : (skewed ? 1 : 0)); ++j) {
     const Index column = estimator.model().basis().kept[j];
     record.coefficients.intervals[column] = profile_coefficient(
         estimator, solution, j, covariance, critical_root, record.coefficients.estimates[column]);

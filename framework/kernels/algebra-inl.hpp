@@ -35,10 +35,14 @@ inline void multiply(const double* a, const double* b, double factor, Index coun
 
 inline double dot(const double* a, const double* b, Index count) {
   Vec sum = all(0);
+  Vec other = all(0);  // The two take turns, which halves the chain of additions.
+#pragma GCC unroll 2
   for (Index i = 0; i < count; i += width) {
-    sum = b != nullptr ? hn::MulAdd(load(a + i), load(b + i), sum) : sum + load(a + i);
+    const Vec next = b != nullptr ? hn::MulAdd(load(a + i), load(b + i), other) : other + load(a + i);
+    other = sum;
+    sum = next;
   }
-  return total(sum);
+  return total(sum + other);
 }
 
 inline void pack_column(const Source source, const Rows rows, double* HWY_RESTRICT out) {
@@ -49,7 +53,7 @@ inline void pack_column(const Source source, const Rows rows, double* HWY_RESTRI
     const double* from = source.data + rows.first;
     for (; i + width <= rows.count; i += width) {
       // There are more columns than the hardware follows streams, so ask for the next block.
-      __builtin_prefetch(from + i + block_rows, 0, 2);
+      __builtin_prefetch(from + i + block_rows, 0, 3);
       store(hn::MulSub(load(from + i), all(source.factor), all(source.shift)), out + i);
     }
   }
@@ -178,7 +182,7 @@ inline Filtered filter(std::span<const double> values, bool magnitudes, double l
     const Vec value = magnitudes ? hn::Abs(load(&values[i])) : load(&values[i]);
     const auto within = hn::And(value >= all(low), value <= all(high));
     counts.below += static_cast<Index>(hn::CountTrue(tag, value < all(low)));
-    if (out != nullptr) store(hn::Compress(value, within), out + counts.kept);
+    if (out != nullptr) hn::CompressStore(value, within, tag, out + counts.kept);
     counts.kept += static_cast<Index>(hn::CountTrue(tag, within));
   }
   for (; i < std::ssize(values); ++i) {

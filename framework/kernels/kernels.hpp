@@ -16,7 +16,7 @@ namespace mest::kernels {
 
 /// The most doubles that a vector holds.
 inline constexpr Index lanes = 8;
-inline constexpr Index block_rows = 128;
+inline constexpr Index block_rows = 256;
 /// Not a power of two, so that the columns of a block fall in different cache sets.
 inline constexpr Index block_stride = block_rows + lanes;
 

@@ -1,5 +1,6 @@
 #include "framework/problem/band.hpp"
 
+#include "framework/kernels/row_buffer.hpp"
 #include "framework/kernels/selection.hpp"
 #include "framework/model/row_set.hpp"
 #include "framework/problem/simplex.hpp"
@@ -32,7 +33,7 @@ std::vector<Index> choose_band(Objective& objective, std::span<const double> x, 
     return sample_rows(rows, rows, 0);
   }
   const Matrix sketch = leverage_sketch(objective.model());
-  const auto keys = std::make_unique_for_overwrite<double[]>(rows);
+  const auto keys = make_row_buffer(rows);
   objective.evaluate(x, Curvature::none, [&](const RowBlock& block) {
     const Block moves(sketch_size);
     for (Index k = 0; k < sketch_size; ++k) {

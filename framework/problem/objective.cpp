@@ -1,5 +1,6 @@
 #include "framework/problem/objective.hpp"
 
+#include "framework/kernels/row_buffer.hpp"
 #include "framework/kernels/selection.hpp"
 #include "framework/loss/shape_scale.hpp"
 
@@ -11,7 +12,7 @@ Objective::Objective(const Statement& statement, const Options& options)
     : statement_(statement),
       options_(options),
       tolerance_(options.tolerance),
-      residuals_(std::make_shared_for_overwrite<double[]>(statement.model->rows())) {
+      residuals_(make_row_buffer(statement.model->rows())) {
   layout_.coefficients = model().size();
   if (statement.joint_scale) {
     layout_.scales = statement.scale_model != nullptr ? statement.scale_model->size() : 1;

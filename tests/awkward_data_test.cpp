@@ -1,0 +1,124 @@
+#include "tests/support.hpp"
+
+namespace mest::test {
+
+BOOST_AUTO_TEST_SUITE(awkward_data_test)
+
+BOOST_AUTO_TEST_CASE(rows_with_no_weight_or_a_missing_value_leave_the_fit) {
+  Sample sample = make_sample(300, 2, 1);
+  const MatrixXd kept_x = sample.x.middleRows(2, 295);
+  const VectorXd kept_y = sample.y.segment(2, 295);
+  VectorXd weights = VectorXd::Ones(300);
+  weights[0] = weights[299] = 0;
+  sample.y[0] = HUGE_VAL;
+  weights[1] = sample.y[297] = sample.x(298, 1) = std::nan("");
+  for (const Loss& loss : every_loss()) {
+    const Fit found = fit(sample.x, sample.y, loss, {.weights = weights});
+    const Fit expected = fit(kept_x, kept_y, loss);
+    BOOST_TEST((found.rows() == 295 && found.rows_dropped() == 3));
+    BOOST_TEST(difference(vector_of(found.std_errors()), vector_of(expected.std_errors())) < 1e-12);
+    BOOST_TEST(found.objective() == expected.objective(), boost::test_tools::tolerance(1e-12));
+    BOOST_TEST((std::isnan(found.residuals()[1]) && found.residuals()[2] == expected.residuals()[0]));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_exact_fit_has_scale_zero_under_every_loss_and_solver) {
+  for (const Index rows : {3, 25, 3000}) {
+    Sample sample = make_sample(rows, 2, 2);
+    sample.x.col(1).array() += 1000;
+    sample.y = sample.design() * sample.truth;
+    for (const Loss& loss : every_loss()) {
+      for (const std::string& solver : solvers_for(loss)) {
+        BOOST_TEST_INFO_SCOPE(loss.label() << ", " << solver << ", " << rows << " rows");
+        const Fit found = fit(sample.x, sample.y, loss, {.solver = solver});
+        BOOST_TEST((found.converged() && found.scale() == 0));
+        BOOST_TEST(difference(vector_of(found.estimates()), sample.truth) < 1e-8);
+        BOOST_TEST_REQUIRE(found.warnings().size() == 1);
+        CHECK_CONTAINS(found.warnings()[0], "exact");
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_constant_response_is_an_exact_fit) {
+  const Sample sample = make_sample(40, 2, 3);
+  for (const double level : {0.0, 0.1}) {
+    const VectorXd y = VectorXd::Constant(40, level);
+    for (const Loss& loss : every_loss()) {
+      const Fit found = fit(sample.x, y, loss);
+      BOOST_TEST((found.converged() && found.scale() == 0 && found.estimates()[0] == level), loss.label());
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_robust_loss_finds_an_exact_majority) {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const Index rows = seed % 3 == 0 ? 2000 : 50;
+    Sample sample = make_sample(rows, 2, seed);
+    sample.y = sample.design() * sample.truth;
+    sample.y.head(rows * 2 / 5) += random_vector(rows * 2 / 5, 5, 50, seed);
+    for (const Loss& loss : every_loss()) {
+      if (!loss.traits().robust) continue;
+      const Fit found = fit(sample.x, sample.y, loss);
+      BOOST_TEST((found.converged() && found.scale() == 0), loss.label() << " with seed " << seed);
+      BOOST_TEST(difference(vector_of(found.estimates()), sample.truth) < 1e-12);
+      BOOST_TEST((found.weights().front() == 0 && found.weights().back() == 1));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_later_of_aliased_columns_is_absent) {
+  for (const Index rows : {80, 5000}) {
+    Sample sample = make_sample(rows, 5, 4);
+    sample.x.col(2) = (0.1 * sample.x.col(0) - 0.7 * sample.x.col(1)).array() + 1e6;
+    sample.x.col(3).setConstant(0.3);
+    const MatrixXd kept = sample.x(Eigen::all, std::array{0, 1, 4});
+    for (const Loss& loss : every_loss()) {
+      const Fit found = fit(sample.x, sample.y, loss);
+      const VectorXd estimates = vector_of(found.estimates());
+      BOOST_TEST((found.rank() == 4 && std::isnan(estimates[3]) && std::isnan(estimates[4])), loss.label());
+      BOOST_TEST(difference(estimates(std::array{0, 1, 2, 5}), vector_of(fit(kept, sample.y, loss).estimates())) < 1e-8);
+      CHECK_CONTAINS(found.warnings().at(0), "`x3` is aliased");
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_fill_value_weighs_no_more_than_any_outlier_under_bounded_influence) {
+  for (const Index rows : {60, 4000}) {
+    for (const Loss& loss : every_loss()) {
+      if (!loss.traits().robust && !loss.traits().piecewise_linear) continue;
+      for (const std::string& solver : solvers_for(loss)) {
+        BOOST_TEST_INFO_SCOPE(loss.label() << ", " << solver << ", " << rows << " rows");
+        Sample sample = make_sample(rows, 2, 5);
+        sample.y[7] = sample.y[31] = 1e12;
+        const Fit expected = fit(sample.x, sample.y, loss);
+        sample.y[7] = sample.y[31] = 1e30;
+        const Fit found = fit(sample.x, sample.y, loss, {.solver = solver});
+        BOOST_TEST(found.converged());
+        BOOST_TEST(difference(vector_of(found.estimates()), vector_of(expected.estimates())) < 1e-6);
+        BOOST_TEST(difference(vector_of(found.std_errors()), vector_of(expected.std_errors())) < 1e-4);
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(bad_input_names_the_cause_and_the_place) {
+  const Table table = parse_csv("y,x,w,s,z\n1,1,1,1,1\n2,2,-0.5,0,Inf\n4,3,1,1,2\n3,-4,1,1,abc\n", "d.csv");
+  CHECK_REFUSED(fit(table, "y ~ x", Gaussian{}, {.weights = "w"}), "d.csv, line 3, column `w`: the weight is -0.5");
+  CHECK_REFUSED(fit(table, "y ~ x", Huber{}, {.sigma = "s"}), "line 3, column `s`: sigma is 0");
+  CHECK_REFUSED(fit(table, "y ~ z", Gaussian{}), "line 5, column `z`: \"abc\" is not a number");
+  CHECK_REFUSED(fit(table, "y ~ log(x)", Gaussian{}), "line 5, column `log(x)`");
+  CHECK_REFUSED(fit(table, "y ~ q", Gaussian{}), "no column `q`");
+  CHECK_REFUSED(fit(table, "y ~ x + w + s + I(x^2)", Laplace{}), "fewer usable rows");
+  CHECK_REFUSED(fit(table, "y ~ 0", Gaussian{}), "no coefficients");
+  CHECK_REFUSED(fit(table, "y ~ x", Gaussian{}, {.scale = -1}), "the scale is -1");
+  CHECK_REFUSED(fit(table, "y ~ x", Gaussian{}, {.covariance = "hc9"}), "no covariance `hc9`");
+  CHECK_REFUSED(fit(table, "y ~ x", Huber{}, {.scale_model = "~ x"}), "smooth noise model");
+  CHECK_REFUSED(find_loss("quantile(tau=1)"), "tau is 1 but must be above 0 and below 1");
+  CHECK_REFUSED(find_loss("student_t(df=-2)"), "Leave df out");
+  CHECK_REFUSED(find_loss("huber(c=2)"), "It takes k");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace mest::test

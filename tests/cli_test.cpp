@@ -1,0 +1,89 @@
+#include "tests/support.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <sys/wait.h>
+
+#include <cstdio>
+
+namespace mest::test {
+namespace {
+
+constexpr auto plant = "fit examples/data/stackloss.csv 'stack_loss ~ .' ";
+
+struct Run {
+  int status;
+  std::string output;
+};
+
+Run run(const std::string& arguments) {
+  std::FILE* pipe = popen(fmt::format("'{}' {}", MEST_PROGRAM, arguments).c_str(), "r");
+  BOOST_TEST_REQUIRE(pipe != nullptr);
+  std::string output;
+  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
+  const int status = pclose(pipe);
+  return {WEXITSTATUS(status), output};
+}
+
+void check_error(const std::string& arguments, int status, const std::string& message) {
+  const Run ran = run(arguments + " 2>&1 >/dev/null");
+  BOOST_TEST(ran.status == status, arguments);
+  CHECK_CONTAINS(ran.output, message);
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(cli_test)
+
+BOOST_AUTO_TEST_CASE(json_holds_the_very_numbers_of_the_library) {
+  const Run ran = run("fit - 'stack_loss ~ .' --loss huber --json < examples/data/stackloss.csv");
+  const auto json = nlohmann::json::parse(ran.output);
+  const Fit expected = fit(read_csv("examples/data/stackloss.csv"), "stack_loss ~ .", Huber{});
+  BOOST_TEST((ran.status == 0 && json["converged"] == true && json["log_likelihood"].is_null()));
+  BOOST_TEST(json["coefficients"][1]["name"].get<std::string>() == "air_flow");
+  BOOST_TEST(json["coefficients"][1]["estimate"].get<double>() == expected.estimates()[1]);
+  BOOST_TEST(json["covariance"]["matrix"][1][2].get<double>() == expected.covariance(1, 2));
+}
+
+BOOST_AUTO_TEST_CASE(each_command_prints_what_it_is_for) {
+  CHECK_CONTAINS(run(plant).output, "Pr(>|t|)");
+  CHECK_CONTAINS(run("list").output, "huber(k=1.345)");
+  CHECK_CONTAINS(run("--help").output, "Examples");
+  CHECK_CONTAINS(run("--version").output, version);
+  CHECK_CONTAINS(run("check examples/barron.toml").output, "The loss is sound");
+  check_error(plant + std::string("--loss huber --verbose"), 0, "iteration 1: objective");
+}
+
+BOOST_AUTO_TEST_CASE(the_exit_status_tells_bad_input_from_a_failed_fit) {
+  const std::string command = plant;
+  check_error(command + "--loss laplace --solver irls --max-iterations 1", 1, "did not converge");
+  check_error(command + "--loss hubre", 2, "no loss `hubre`");
+  check_error(command + "--no-such-option", 2, "--no-such-option");
+  check_error(command + "--nll 'log1p(abs(u))'", 2, "does not integrate");
+  check_error(command + "--nll u^2 --loss huber", 2, "excludes");
+  check_error("fit missing.csv 'y ~ x'", 2, "missing.csv");
+  BOOST_TEST(run("check --nll 'log1p(abs(u))'").status == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_plugin_adds_a_loss_and_a_solver) {
+  const auto log_likelihood = [](const std::string& options) {
+    const Run ran = run(fmt::format("{}--json --plugin '{}' {}", plant, EXAMPLE_PLUGIN, options));
+    BOOST_TEST(ran.status == 0, options);
+    return nlohmann::json::parse(ran.output)["log_likelihood"].get<double>();
+  };
+  BOOST_TEST(log_likelihood("--loss 'two_piece_t(df=4, gamma=1)' --solver gradient-descent") == log_likelihood("--loss 'student_t(df=4)'"),
+             boost::test_tools::tolerance(1e-12));
+  BOOST_TEST(run(fmt::format("check two_piece_t --plugin '{}'", EXAMPLE_PLUGIN)).status == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_plugin_is_refused_with_the_reason) {
+  check_error("list --plugin README.md", 2, "cannot be loaded");
+  check_error("list --plugin '" NO_PLUGIN "'", 2, "not a mest plug-in");
+  check_error("list --plugin '" OTHER_VERSION "'", 2, "built for mest version 0.0.1");
+  check_error("list --plugin '" NAME_TAKEN "'", 2, "`huber` is taken");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace mest::test

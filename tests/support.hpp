@@ -1,0 +1,53 @@
+#pragma once
+
+#include <mest/mest.hpp>
+
+#include <Eigen/Core>
+#include <boost/test/unit_test.hpp>
+
+#include <functional>
+#include <random>
+#include <string>
+
+namespace mest::test {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+struct Sample {
+  MatrixXd x;  ///< Without the intercept.
+  VectorXd y;
+  VectorXd truth;  ///< With it.
+
+  [[nodiscard]] MatrixXd design() const;
+  /// Columns y, x1, x2 and so on.
+  [[nodiscard]] Table table() const;
+};
+
+/// Correlated columns, of which the first is skewed, and Student's t noise.
+Sample make_sample(Index rows, Index columns, std::uint64_t seed);
+/// The same with noise of scale 1 from a noise model.
+Sample make_sample(Index rows, Index columns, std::uint64_t seed, const Loss& noise);
+
+VectorXd vector_of(std::span<const double> values);
+VectorXd random_vector(Index size, double low, double high, std::uint64_t seed);
+/// The largest difference, relative to the largest entry of `expected`.
+double difference(const VectorXd& actual, const VectorXd& expected);
+
+/// The message of the InputError that `call` throws, or "no error".
+std::string error_of(const std::function<void()>& call);
+
+/// The registered solvers that take this loss with its scale estimated.
+std::vector<std::string> solvers_for(const Loss& loss);
+
+/// Every registered loss and the others that generic tests should also meet.
+std::vector<Loss> every_loss();
+
+}  // namespace mest::test
+
+#define CHECK_CONTAINS(text, part)                                                   \
+  {                                                                                  \
+    const std::string whole_text = (text);                                           \
+    BOOST_TEST(whole_text.find(part) != std::string::npos, "got: " << whole_text);   \
+  }
+#define CHECK_REFUSED(call, part) CHECK_CONTAINS(mest::test::error_of([&] { (void)(call); }), part)
