@@ -58,9 +58,10 @@ Matrix kernel_hessian(Objective& objective, std::span<const double> x, Curvature
   if (objective.statement().scale_model != nullptr) return hessian;
 
   const Matrix rows = objective.model().gather(x.first(p), pulled, p);
+  const BoundLoss loss(objective.loss(), objective.shapes(x));
   const BoundLoss kernel(objective.loss(), objective.shapes(x), width);
   const double mean = objective.moments().psi_slope / n;
-  const double pull = std::max(kernel.at(1).psi, -kernel.at(-1).psi) / mean;
+  const double pull = std::max(loss.at(1).psi, -loss.at(-1).psi) / mean;
   Vector weights = Vector::Zero(rows.rows());
   for (Index i = 0; i < std::ssize(pulled); ++i) {
     const double leverage = std::min(rows.row(i).head(p).squaredNorm() / n, 0.5);
