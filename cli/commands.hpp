@@ -33,6 +33,7 @@ struct FitArguments {
   std::string data;
   std::string formula;
   LossArguments loss{"gaussian"};
+  std::string start;
   Options options;
   bool json = false;
   bool verbose = false;

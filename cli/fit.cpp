@@ -20,6 +20,7 @@ void log_iteration(const Iteration& iteration) {
 
 int run_fit(FitArguments arguments) {
   const Loss loss = arguments.loss.loss();
+  if (!arguments.start.empty()) arguments.options.start = parse_start(arguments.start);
   if (arguments.verbose) {
     FLAGS_minloglevel = google::GLOG_INFO;
     arguments.options.on_iteration = log_iteration;

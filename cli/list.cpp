@@ -19,7 +19,7 @@ std::string signature(const Loss& loss) {
 std::string suited_solvers(const Loss& loss) {
   std::vector<std::string> names;
   for (const Solver* solver : registered_solvers()) {
-    if (!solver->refusal(loss.traits(), false)) names.push_back(solver->name());
+    if (!solver->refusal({loss.traits()})) names.push_back(solver->name());
   }
   return fmt::format("{}", fmt::join(names, ", "));
 }

@@ -20,6 +20,7 @@ constexpr auto examples = R"help(Examples:
   mest fit data.csv "y ~ x + I(x^2)" --loss "quantile(tau=0.9)" --weights w --json
   mest fit data.csv "y ~ x" --loss student_t --scale-model "~ x"
   mest fit data.csv "y ~ x" --nll "abs(u)^b" --param "b=2 in (1, inf)"
+  mest fit data.csv "y ~ a*exp(-b*x)" --start "a=1,b=0.1" --loss tukey
   mest check --nll "sqrt(1 + u^2)"
   mest list
 
@@ -54,6 +55,7 @@ CLI::App* add_fit(CLI::App& app, FitArguments& arguments) {
   add("DATA", arguments.data, "", "A CSV file, or - for standard input")->required();
   add("FORMULA", arguments.formula, "", "As in R: \"y ~ a + log(b)\"")->required();
   add_loss(*command, "--loss", arguments.loss);
+  add("--start", arguments.start, "\"a=1,b=2\"", "The parameters of a nonlinear formula");
   add("--solver", options.solver, "NAME", "auto, closed-form, irls, newton, ceres or lp [auto]");
   add("--weights", options.weights.column, "COLUMN", "Precisions: a row's scale is sigma / sqrt(w)");
   add("--sigma", options.sigma.column, "COLUMN", "Each row's known scale");
@@ -66,7 +68,7 @@ CLI::App* add_fit(CLI::App& app, FitArguments& arguments) {
   add("--tolerance", options.tolerance, "X", "How near the optimum a fit must end [1e-10]");
   add("--max-iterations", options.max_iterations, "N", "For each start [5000]");
   add("--threads", options.threads, "N", "It changes no bit of the answer [every core]");
-  add("--seed", options.seed, "N", "For the bootstrap [1]");
+  add("--seed", options.seed, "N", "For subsamples and the bootstrap [1]");
   command->add_flag("--json", arguments.json, "Print the fit as JSON");
   command->add_flag("--verbose", arguments.verbose, "Log each iteration to standard error");
   return command;

@@ -25,16 +25,17 @@ std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Opt
   check_loss(loss, inputs);
   auto record = std::make_shared<FitRecord>(loss);
   record->level = options.level;
-  std::unique_ptr<Estimator> estimator;
+  std::optional<Estimation> estimation;
+  Clusters clusters;
   for (const bool thorough : {false, true}) {
-    if (estimator) break;
+    // A curve can hide a missing value, as in a branch that is not taken.
+    if (estimation || (!thorough && inputs.regression().curve)) continue;
     record->rows = inputs.select_rows(thorough);
-    estimator = Estimator::create(inputs.regression(), record->rows, loss, options);
+    clusters = inputs.clusters(*record->rows);
+    estimation = estimate(inputs.regression(), record->rows, loss, options);
   }
-  if (!estimator) inputs.report_overflow();
-  const Clusters clusters = inputs.clusters(*record->rows);
-
-  const Solution solution = estimator->solve();
+  if (!estimation) inputs.report_not_finite(*record->rows);
+  const auto& [estimator, solution] = *estimation;
   record_solution(*estimator, solution, inputs, *record);
   record->covariance_kind = "none";
   record->degrees_of_freedom = not_a_number;
@@ -72,6 +73,10 @@ Fit fit(const Table& table, std::string_view formula, const Loss& loss, const Op
 
 Fit fit(MatrixView x, VectorView y, const Loss& loss, const Options& options) {
   return timed_fit(loss, options, x, y);
+}
+
+Fit fit(MatrixView x, VectorView y, const CurveFunction& curve, const Loss& loss, const Options& options) {
+  return timed_fit(loss, options, x, y, curve);
 }
 
 }  // namespace mest

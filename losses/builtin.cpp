@@ -6,7 +6,7 @@ namespace mest {
 
 std::vector<Loss> builtin_losses() {
   return {Gaussian{}, Laplace{}, Quantile{}, StudentT{}, Cauchy{}, Logistic{}, Gumbel{},
-          GeneralizedNormal{}, SkewNormal{}, ContaminatedNormal{}, Huber{}};
+          GeneralizedNormal{}, SkewNormal{}, ContaminatedNormal{}, Huber{}, Tukey{}, Welsch{}, GemanMcClure{}};
 }
 
 }  // namespace mest

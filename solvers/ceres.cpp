@@ -1,5 +1,6 @@
 // Ceres's line-search minimiser, through GradientProblem: a LossFunction would see only the squared
 // residual, and could carry neither a skewed loss nor a scale or shapes.
+#include "framework/problem/objective.hpp"
 #include "solvers/continuation.hpp"
 #include "solvers/line_search.hpp"
 #include "solvers/local_metric.hpp"
@@ -40,6 +41,8 @@ class Neighbourhood {
     const Vector step = view(x) - centre_;
     // One round keeps the scale and the shapes where its coordinates still mean something.
     if (step.tail(step.size() - problem_.coefficients()).lpNorm<Eigen::Infinity>() > 3) return false;
+    const Traits& traits = problem_.loss().traits();
+    if (traits.robust && !traits.convex && step.norm() > largest_redescending_step * at_centre_.units[0]) return false;
     const Evaluation& at = problem_.evaluate(x, Curvature::none);
     Vector slopes = view(at.gradient);
     for (Index j = problem_.coefficients(); j < slopes.size(); ++j) {

@@ -10,9 +10,10 @@ class ClosedForm final : public Solver {
     return "the normal equations, in extended precision where they are ill conditioned";
   }
 
-  [[nodiscard]] std::optional<std::string> refusal(const Traits& traits, bool joint) const override {
-    if (!traits.quadratic) return "whose loss is not quadratic";
-    if (joint) return "since the scale or a shape moves with the coefficients";
+  [[nodiscard]] std::optional<std::string> refusal(const Structure& structure) const override {
+    if (!structure.traits.quadratic) return "whose loss is not quadratic";
+    if (structure.joint) return "since the scale or a shape moves with the coefficients";
+    if (structure.nonlinear) return "since the model is nonlinear";
     return std::nullopt;
   }
   [[nodiscard]] int bid(const Problem& /*problem*/) const override { return 30; }

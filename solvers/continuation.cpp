@@ -1,7 +1,7 @@
 #include "solvers/continuation.hpp"
 
 #include "framework/linear_algebra.hpp"
-#include "solvers/line_search.hpp"
+#include "framework/problem/objective.hpp"
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include "solvers/line_search.hpp"
 
+#include "framework/problem/objective.hpp"
+
 #include <algorithm>
 
 namespace mest {
@@ -33,12 +35,6 @@ double interpolate(const Trial& low, const Trial& high) {
 
 }  // namespace
 
-double objective_change(const Evaluation& from, const Evaluation& to, const Vector& step) {
-  const double change = to.objective - from.objective;
-  if (!(std::abs(change) <= 16 * from.objective_rounding)) return change;
-  return (view(from.gradient) + view(to.gradient)).dot(step) / 2;
-}
-
 std::optional<Step> search_line(Problem& problem, std::span<const double> x, const Evaluation& here,
                                 const Vector& direction, Curvature curvature) {
   const auto lower = view(problem.lower_bounds());
@@ -51,6 +47,9 @@ std::optional<Step> search_line(Problem& problem, std::span<const double> x, con
     longest = std::min(longest, 1.000001 * ((direction[j] > 0 ? upper : lower)[j] - x[j]) / direction[j]);
     length = std::min(length, largest_joint_step / std::abs(direction[j]));
   }
+  // A redescending loss is to stay in the valley in which it starts.
+  const bool redescending = problem.loss().traits().robust && !problem.loss().traits().convex;
+  if (redescending) longest = std::min(longest, largest_redescending_step * here.units[0] / direction.norm());
   const double reach = 4 * length;
   if (problem.size() > problem.coefficients()) longest = std::min(longest, reach);
 

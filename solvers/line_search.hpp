@@ -8,9 +8,8 @@
 
 namespace mest {
 
-/// The objective at `to` less that at `from`. Near the optimum, or beside a huge outlier, the
-/// difference is lost in rounding; then the gradients give it, by the trapezoid rule.
-double objective_change(const Evaluation& from, const Evaluation& to, const Vector& step);
+/// In scales, as a root mean square over the rows.
+inline constexpr double largest_redescending_step = 0.25;
 
 struct Step {
   std::vector<double> x;

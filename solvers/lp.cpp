@@ -1,6 +1,7 @@
 // The exact vertex of a piecewise-linear loss. On many rows, a few smoothed passes first leave only
 // a narrow band of rows whose sign is in doubt, in the spirit of Portnoy and Koenker (1997).
 #include "framework/linear_algebra.hpp"
+#include "solvers/continuation.hpp"
 #include "solvers/descent.hpp"
 #include "solvers/solvers.hpp"
 
@@ -38,6 +39,31 @@ Index approach(Problem& problem, std::vector<double>& x) {
   return static_cast<Index>(in_doubt);
 }
 
+// False if it stopped short of the optimum though it might have gone on.
+bool step_to_vertex(Problem& problem, std::vector<double>& x, Index band) {
+  constexpr int most_rounds = 60;
+  for (int round = 0; round < most_rounds; ++round) {
+    const BandStep found = problem.solve_band(x, band);
+    if (found.at_optimum) return true;
+    bool moved = false;
+    if (found.bounded) {
+      const Evaluation before = problem.evaluate(x, Curvature::none);
+      std::vector<double> next = x;
+      view(next) += view(found.step);
+      // The pass that looks for rows that changed sign is also the certificate that none did.
+      const bool solved = problem.solve_band(next, 0).at_optimum;
+      const double change = problem.evaluate(next, Curvature::none).objective - before.objective;
+      moved = change <= before.objective_rounding || (solved && !problem.structure().nonlinear);
+      if (moved) x = std::move(next);
+      if (!problem.report_iteration(x) || (moved && solved)) return true;
+      if (!moved && problem.structure().nonlinear) return false;
+    }
+    if (!moved && band >= problem.rows()) return false;
+    band = std::min(2 * band, problem.rows());
+  }
+  return false;
+}
+
 class Lp final : public Solver {
  public:
   [[nodiscard]] std::string name() const override { return "lp"; }
@@ -45,32 +71,19 @@ class Lp final : public Solver {
     return "the exact vertex, by the simplex method on the rows near the fit";
   }
 
-  [[nodiscard]] std::optional<std::string> refusal(const Traits& traits, bool joint) const override {
-    if (!traits.piecewise_linear) return "whose loss is not piecewise linear";
-    if (joint) return "since the scale or a shape moves with the coefficients";
+  [[nodiscard]] std::optional<std::string> refusal(const Structure& structure) const override {
+    if (!structure.traits.piecewise_linear) return "whose loss is not piecewise linear";
+    if (structure.joint) return "since the scale or a shape moves with the coefficients";
     return std::nullopt;
   }
   [[nodiscard]] int bid(const Problem& /*problem*/) const override { return 20; }
 
   void minimise(Problem& problem, std::vector<double>& x) const override {
-    constexpr int most_rounds = 60;
-    Index band = approach(problem, x);
-    for (int round = 0; round < most_rounds; ++round) {
-      const BandStep found = problem.solve_band(x, band);
-      if (found.at_optimum) return;
-      if (!found.bounded && band >= problem.rows()) return;
-      if (found.bounded) {
-        const Evaluation before = problem.evaluate(x, Curvature::none);
-        std::vector<double> next = x;
-        view(next) += view(found.step);
-        // The pass that looks for rows that changed sign is also the certificate that none did.
-        const bool solved = problem.solve_band(next, 0).at_optimum;
-        const double change = problem.evaluate(next, Curvature::none).objective - before.objective;
-        if (solved || change <= before.objective_rounding) x = std::move(next);
-        if (!problem.report_iteration(x) || solved) return;
-      }
-      band = std::min(2 * band, problem.rows());
-    }
+    const Index band = approach(problem, x);
+    if (step_to_vertex(problem, x, band) || !problem.structure().nonlinear) return;
+    // A curve's optimum need not be a vertex of its linearisation, nor the start near enough to one.
+    follow_smoothing(problem, x, [&](double rough) { return descend(problem, x, Metric::hessian, rough); });
+    step_to_vertex(problem, x, band);
   }
 };
 

@@ -61,12 +61,12 @@ std::string error_of(const std::function<void()>& call) {
   return "no error";
 }
 
-std::vector<std::string> solvers_for(const Loss& loss) {
+std::vector<std::string> solvers_for(const Loss& loss, bool nonlinear) {
   const Traits& traits = loss.traits();
   const bool joint = !traits.robust && !traits.quadratic && !traits.piecewise_linear;
   std::vector<std::string> names;
   for (const Solver* solver : registered_solvers()) {
-    if (!solver->refusal(traits, joint)) names.push_back(solver->name());
+    if (!solver->refusal({traits, joint, nonlinear})) names.push_back(solver->name());
   }
   return names;
 }

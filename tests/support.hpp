@@ -38,7 +38,7 @@ double difference(const VectorXd& actual, const VectorXd& expected);
 std::string error_of(const std::function<void()>& call);
 
 /// The registered solvers that take this loss with its scale estimated.
-std::vector<std::string> solvers_for(const Loss& loss);
+std::vector<std::string> solvers_for(const Loss& loss, bool nonlinear = false);
 
 /// Every registered loss and the others that generic tests should also meet.
 std::vector<Loss> every_loss();

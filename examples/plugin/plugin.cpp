@@ -33,9 +33,8 @@ class GradientDescent final : public mest::Solver {
  public:
   [[nodiscard]] std::string name() const override { return "gradient-descent"; }
   [[nodiscard]] std::string summary() const override { return "steepest descent, as an example"; }
-  [[nodiscard]] std::optional<std::string> refusal(const mest::Traits& traits,
-                                                   bool /*joint*/) const override {
-    if (!traits.smooth) return "whose loss has a kink";
+  [[nodiscard]] std::optional<std::string> refusal(const mest::Structure& structure) const override {
+    if (!structure.traits.smooth) return "whose loss has a kink";
     return std::nullopt;
   }
 

@@ -1,6 +1,7 @@
 #include "framework/data/formula.hpp"
 
 #include "framework/expression/graph.hpp"
+#include "framework/expression/on_rows.hpp"
 #include "framework/expression/syntax.hpp"
 
 #include <fmt/core.h>
@@ -95,6 +96,47 @@ Formula parse_formula(std::string_view text, const Table& table) {
   return formula;
 }
 
+Formula parse_curve_formula(std::string_view text, const Table& table, std::span<const Parameter> parameters) {
+  const Parsed parsed("the formula", text);
+  const Syntax& root = parsed.root();
+  if (!root.is("~", 2)) parsed.fail_at(root.position, "expected RESPONSE ~ MODEL, such as y ~ a * x^b");
+  Formula formula;
+  formula.intercept = false;
+  formula.response = TermCollector(parsed, table).term(root.operands[0]);
+  const auto variable = [&](const Syntax& name) -> Expr {
+    const auto parameter = std::ranges::find(parameters, name.text, &Parameter::name);
+    if (parameter != parameters.end()) {
+      if (table.find(name.text) != nullptr) {
+        parsed.fail_at(name.position, fmt::format("`{}` is both a parameter and a column", name.text));
+      }
+      return input(static_cast<int>(std::ssize(formula.terms) + (parameter - parameters.begin())));
+    }
+    if (table.find(name.text) == nullptr) {
+      if (name.text == "pi") return pi;
+      parsed.fail_at(name.position, fmt::format("`{}` is neither a column nor a parameter with a start", name.text));
+    }
+    const auto index = std::ranges::find(formula.terms, name.text, &Term::name) - formula.terms.begin();
+    if (index == std::ssize(formula.terms)) formula.terms.push_back({name.text, {name.text}, {}});
+    return input(static_cast<int>(index));
+  };
+  // The first reading finds the columns, whose number places the parameters in the second.
+  formula.curve = parsed.to_expr(root.operands[1], variable);
+  formula.curve = parsed.to_expr(root.operands[1], variable);
+  return formula;
+}
+
+std::vector<Parameter> parse_start(std::string_view text) {
+  const Parsed parsed("the start", fmt::format("list({})", text));
+  std::vector<Parameter> parameters;
+  for (const Syntax& setting : parsed.root().operands) {
+    if (parsed.root().kind != Kind::call || !setting.is("=", 2) || setting.operands[0].kind != Kind::name) {
+      parsed.fail_at(setting.position, "expected NAME=VALUE");
+    }
+    parameters.push_back({setting.operands[0].text, parsed.to_number(setting.operands[1])});
+  }
+  return parameters;
+}
+
 Formula parse_scale_formula(std::string_view text, const Table& table, const Term& response) {
   const Parsed parsed("the scale model", text);
   const Syntax& root = parsed.root();
@@ -102,6 +144,15 @@ Formula parse_scale_formula(std::string_view text, const Table& table, const Ter
   Formula formula = TermCollector(parsed, table).collect(root.operands[0], response);
   if (!formula.intercept) parsed.fail_at(root.position, "a scale model always has an intercept");
   return formula;
+}
+
+VectorView TermValues::of(const Term& term, const Table& table) {
+  if (!term.transform) return table.numbers(term.variables.front());
+  std::vector<VectorView> columns;
+  columns.reserve(term.variables.size());
+  for (const std::string& name : term.variables) columns.emplace_back(table.numbers(name));
+  // An ill-conditioned design magnifies the last bit, so the functions are the C library's own.
+  return computed_.emplace_back(evaluate_on_rows(*term.transform, columns, table.rows(), {}, kernels::Maths::c_library));
 }
 
 }  // namespace mest

@@ -1,6 +1,8 @@
 #include "framework/data/inputs.hpp"
 
+#include "framework/expression/graph.hpp"
 #include "framework/fail.hpp"
+#include "framework/kernels/block.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -9,6 +11,7 @@ namespace mest {
 namespace {
 
 constexpr Index most_coefficients = 10'000;
+constexpr Index most_parameters = 100;
 
 void check_settings(const Options& options) {
   if (!(options.tolerance > 0 && options.tolerance < 1)) {
@@ -37,10 +40,11 @@ void check_settings(const Options& options) {
 }  // namespace
 
 Inputs::Inputs(const Table& table, std::string_view formula, const Options& options)
-    : table_(&table), formula_text_(formula), formula_(parse_formula(formula, table)) {
+    : table_(&table), formula_text_(formula), formula_(options.start.empty() ? parse_formula(formula, table) : parse_curve_formula(formula, table, options.start)) {
   regression_.response = term_values_.of(*formula_->response, table);
   regression_.intercept = formula_->intercept;
   for (const Term& term : formula_->terms) regression_.columns.push_back(term_values_.of(term, table));
+  if (formula_->curve) read_curve(*formula_->curve, options);
   if (!options.scale_model.empty()) {
     scale_formula_ = parse_scale_formula(options.scale_model, table, *formula_->response);
     auto& columns = regression_.scale_columns.emplace();
@@ -49,19 +53,48 @@ Inputs::Inputs(const Table& table, std::string_view formula, const Options& opti
   read_options(options);
 }
 
-Inputs::Inputs(MatrixView x, VectorView y, const Options& options) {
+Inputs::Inputs(MatrixView x, VectorView y, const Options& options) : Inputs(x, y, nullptr, options) {}
+
+Inputs::Inputs(MatrixView x, VectorView y, const CurveFunction& curve, const Options& options) {
+  if (static_cast<bool>(curve) == options.start.empty()) fail("a nonlinear model and its start go together");
   if (x.rows != y.size) fail("the matrix has {} rows, but the response has {}", x.rows, y.size);
   if (!options.scale_model.empty()) fail("a scale model names columns, so it needs a table");
   regression_.response = y;
   regression_.intercept = options.intercept;
   regression_.columns.reserve(x.columns);
   for (Index j = 0; j < x.columns; ++j) regression_.columns.push_back(x.column(j));
+  if (curve) {
+    std::vector<Expr> inputs;
+    for (int j = 0; j < x.columns + std::ssize(options.start); ++j) inputs.push_back(input(j));
+    const std::span<const Expr> all(inputs);
+    read_curve(curve(all.first(x.columns), all.subspan(x.columns)), options);
+  }
   read_options(options);
+}
+
+void Inputs::read_curve(const Expr& prediction, const Options& options) {
+  const Index size = std::ssize(options.start);
+  if (size > most_parameters) fail("the model has {} parameters, and the limit is {}", size, most_parameters);
+  const std::vector<Expr> parts = in_evaluation_order({&prediction, 1});
+  regression_.start.resize(size);
+  for (Index j = 0; j < size; ++j) {
+    const auto& [name, start] = options.start[j];
+    if (!std::isfinite(start)) fail("the start of `{}` is {} but must be finite", name, start);
+    if (std::ranges::count(options.start, name, &Parameter::name) > 1) fail("`{}` has two starts", name);
+    const std::uint64_t hash = input(static_cast<int>(std::ssize(regression_.columns) + j)).node().hash;
+    if (std::ranges::none_of(parts, [&](const Expr& part) { return part.node().hash == hash; })) {
+      fail("`{}` has a start, but the model does not use it", name);
+    }
+    regression_.start[j] = start;
+    parameter_names_.push_back(name);
+  }
+  regression_.intercept = false;
+  regression_.curve = std::make_shared<Curve>(prediction, regression_.columns, regression_.response, size);
 }
 
 void Inputs::read_options(const Options& options) {
   check_settings(options);
-  const Index coefficients = std::ssize(regression_.columns) + (regression_.intercept ? 1 : 0);
+  const Index coefficients = regression_.coefficients();
   if (coefficients == 0) fail("the model has no coefficients");
   if (coefficients > most_coefficients) {
     fail("the model has {} coefficients, and the limit is {}", coefficients, most_coefficients);
@@ -108,8 +141,11 @@ std::vector<NamedValues> Inputs::model_columns() const {
 
 std::string Inputs::place(Index row, std::string_view column) const {
   if (column.starts_with('`') && column.ends_with('`')) column = column.substr(1, column.size() - 2);
-  return fmt::format("{}, column `{}`", table_ != nullptr ? table_->place(row) : fmt::format("row {}", row),
-                     column);
+  return fmt::format("{}, column `{}`", place(row), column);
+}
+
+std::string Inputs::place(Index row) const {
+  return table_ != nullptr ? table_->place(row) : fmt::format("row {}", row);
 }
 
 // NaN where it is missing.
@@ -149,7 +185,7 @@ std::shared_ptr<const RowSet> Inputs::select_rows(bool thorough) {
       set->add(row, rows());
     }
   }
-  const Index coefficients = std::ssize(regression_.columns) + (regression_.intercept ? 1 : 0);
+  const Index coefficients = regression_.coefficients();
   if (set->size < coefficients) {
     fail("there are fewer usable rows ({} of {}) than coefficients ({})", set->size, rows(), coefficients);
   }
@@ -170,7 +206,20 @@ Clusters Inputs::clusters(const RowSet& rows) const {
   return clusters;
 }
 
-void Inputs::report_overflow() const {
+void Inputs::report_not_finite(const RowSet& used) const {
+  if (const auto& curve = regression_.curve) {
+    const std::vector<double> bound = curve->bind(regression_.start);
+    const Block block(curve->size() + 1);
+    for (Index i = 0; i < used.size; ++i) {
+      curve->load(bound, used, {i, 1}, true, block[0]);
+      for (Index j = curve->size(); j >= 0; --j) {
+        if (std::isfinite(square(*block[j]))) continue;
+        fail("{}: at the start, the model{} is not finite. Choose another start.", place(used.data_row(i)),
+             j < curve->size() ? fmt::format("'s derivative in `{}`", parameter_names_[j]) : "");
+      }
+    }
+    fail("from this start, the model does not change with any parameter. Choose another start.");
+  }
   double largest = 0;
   std::string where;
   for (const NamedValues& column : model_columns()) {

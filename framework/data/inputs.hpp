@@ -1,7 +1,7 @@
 // A fit's inputs, from a table and a formula or from a matrix, checked and reduced to numbers.
 #pragma once
 
-#include <mest/options.hpp>
+#include <mest/fit.hpp>
 
 #include "framework/data/formula.hpp"
 #include "framework/estimation/estimator.hpp"
@@ -16,15 +16,17 @@ struct NamedValues {
 
 class Inputs {
  public:
-  /// Both throw InputError.
+  /// All throw InputError.
   Inputs(const Table& table, std::string_view formula, const Options& options);
   Inputs(MatrixView x, VectorView y, const Options& options);
+  Inputs(MatrixView x, VectorView y, const CurveFunction& curve, const Options& options);
 
   /// The rows that take part, judged by their weights and labels alone or, with `thorough`, by
   /// every column. That costs a pass, so it waits until the fit has met a value that is not finite.
   [[nodiscard]] std::shared_ptr<const RowSet> select_rows(bool thorough);
   [[nodiscard]] Clusters clusters(const RowSet& rows) const;
-  [[noreturn]] void report_overflow() const;
+  /// Names what is not finite, when the data themselves are.
+  [[noreturn]] void report_not_finite(const RowSet& rows) const;
 
   [[nodiscard]] const Regression& regression() const { return regression_; }
   [[nodiscard]] const CovarianceRequest& covariance() const { return covariance_; }
@@ -32,21 +34,25 @@ class Inputs {
   /// Both are absent for a matrix.
   [[nodiscard]] const std::optional<Formula>& formula() const { return formula_; }
   [[nodiscard]] const std::optional<Formula>& scale_formula() const { return scale_formula_; }
+  [[nodiscard]] const std::vector<std::string>& parameter_names() const { return parameter_names_; }
   [[nodiscard]] Index rows() const { return regression_.response.size; }
   [[nodiscard]] Index rows_dropped() const { return rows_dropped_; }
 
  private:
+  void read_curve(const Expr& prediction, const Options& options);
   void read_options(const Options& options);
   [[nodiscard]] std::optional<NamedValues> resolve(const RowValues& given, std::string_view role,
                                                    bool labels) const;
   [[nodiscard]] std::vector<NamedValues> model_columns() const;
   [[nodiscard]] double row_scale(Index row) const;
   [[nodiscard]] std::string place(Index row, std::string_view column) const;
+  [[nodiscard]] std::string place(Index row) const;
 
   const Table* table_ = nullptr;
   std::string formula_text_;
   std::optional<Formula> formula_;
   std::optional<Formula> scale_formula_;
+  std::vector<std::string> parameter_names_;
   TermValues term_values_;
   Regression regression_;
   CovarianceRequest covariance_;

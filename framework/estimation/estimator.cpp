@@ -3,24 +3,20 @@
 #include <mest/registry.hpp>
 
 #include "framework/estimation/exact_fit.hpp"
+#include "framework/estimation/s_search.hpp"
 #include "framework/estimation/scale_rules.hpp"
 #include "framework/fail.hpp"
+#include "framework/model/curve_model.hpp"
+#include "framework/model/linear_model.hpp"
 
 namespace mest {
 namespace {
 
-std::optional<LinearModel> make_model(Design design) {
-  std::optional<Basis> basis = orthonormalise(design);
-  if (!basis) return std::nullopt;
-  if (basis->kept.empty()) fail("there is nothing to fit: every column of the model is 0");
-  return LinearModel(std::move(design), std::move(*basis));
-}
-
 // With a response of 0 and no weights, the residual is minus the log scale.
-std::optional<LinearModel> make_scale_model(std::span<const VectorView> columns, const RowSet& rows) {
+std::unique_ptr<BasisModel> make_scale_model(std::span<const VectorView> columns, const RowSet& rows) {
   static constexpr double zero = 0;
   auto unweighted = std::make_shared<const RowSet>(RowSet{rows.size, rows.list, {}});
-  return make_model(Design(columns, {&zero, rows.size, 0}, true, std::move(unweighted)));
+  return make_linear_model(Design(columns, {&zero, rows.size, 0}, true, std::move(unweighted)), false);
 }
 
 // The share of the residuals that a piecewise-linear loss leaves below 0.
@@ -32,9 +28,7 @@ double share_below(const Loss& loss) {
 }  // namespace
 
 const Solver& choose_solver(std::string_view name, const Problem& problem) {
-  const auto refusal = [&](const Solver& solver) {
-    return solver.refusal(problem.loss().traits(), problem.size() > problem.coefficients());
-  };
+  const auto refusal = [&](const Solver& solver) { return solver.refusal(problem.structure()); };
   const Solver* best = nullptr;
   for (const Solver* solver : registered_solvers()) {
     if ((best == nullptr || solver->bid(problem) > best->bid(problem)) && !refusal(*solver)) best = solver;
@@ -51,67 +45,80 @@ const Solver& choose_solver(std::string_view name, const Problem& problem) {
 std::unique_ptr<Estimator> Estimator::create(const Regression& regression,
                                              const std::shared_ptr<const RowSet>& rows,
                                              const Loss& loss, const Options& options) {
-  auto model = make_model(Design(regression.columns, regression.response, regression.intercept, rows));
-  if (!model) return nullptr;
-  std::optional<LinearModel> scale_model;
-  if (regression.scale_columns) {
-    scale_model = make_scale_model(*regression.scale_columns, *rows);
-    if (!scale_model) return nullptr;
+  std::unique_ptr<BasisModel> model;
+  if (regression.curve) {
+    model = make_curve_model(*regression.curve, regression.start, rows);
+  } else {
+    // Only a loss that is not convex can give up on a row with a wild value in x.
+    model = make_linear_model(Design(regression.columns, regression.response, regression.intercept, rows),
+                              !loss.traits().convex);
   }
-  const Statement statement{.loss = &loss,
-                            .sum_of_log_scales = loss.traits().robust ? 0 : rows->sum_of_log_scales()};
-  return std::make_unique<Estimator>(std::move(*model), std::move(scale_model),
-                                     regression.known_scale, statement, options);
+  std::unique_ptr<BasisModel> scale_model;
+  if (regression.scale_columns) scale_model = make_scale_model(*regression.scale_columns, *rows);
+  if (!model || (regression.scale_columns && !scale_model)) return nullptr;
+  return std::make_unique<Estimator>(std::move(model), std::move(scale_model), regression.known_scale, loss, options);
 }
 
-Estimator::Estimator(LinearModel model, std::optional<LinearModel> scale_model,
-                     std::optional<double> known_scale, const Statement& statement,
-                     const Options& options)
+Estimator::Estimator(std::unique_ptr<BasisModel> model, std::unique_ptr<BasisModel> scale_model,
+                     std::optional<double> known_scale, const Loss& loss, const Options& options)
     : model_(std::move(model)),
       scale_model_(std::move(scale_model)),
-      known_scale_(known_scale),
-      objective_(completed(statement), options),
+      known_scale_(known_scale ? std::optional(*known_scale / model_->unit()) : std::nullopt),
+      objective_(statement(loss), options),
       solver_(choose_solver(options.solver, objective_)) {}
 
-Statement Estimator::completed(Statement statement) const {
-  const Loss& loss = *statement.loss;
-  bool closed_form = !scale_model_ && (loss.traits().quadratic || loss.traits().piecewise_linear);
+Statement Estimator::statement(const Loss& loss) const {
+  const Traits& traits = loss.traits();
+  bool closed_form = !scale_model_ && (traits.quadratic || traits.piecewise_linear);
   for (std::size_t j = 0; j < loss.shapes().size(); ++j) closed_form &= !loss.is_estimated(j);
-  statement.model = &model_;
-  statement.joint_scale = !known_scale_ && !loss.traits().robust && !closed_form;
-  statement.scale_model = scale_model_ ? &*scale_model_ : nullptr;
-  statement.least_squares = span_of(model_.basis().least_squares);
-  statement.unit = model_.unit();
-  return statement;
+  return {.model = model_.get(),
+          .loss = &loss,
+          .joint_scale = !known_scale_ && !traits.robust && !closed_form,
+          .scale_model = scale_model_.get(),
+          .least_squares = span_of(model_->basis().least_squares),
+          .unit = model_->unit(),
+          .sum_of_log_scales = traits.robust ? 0 : model_->design().rows->sum_of_log_scales()};
+}
+
+Starts Estimator::starts() const {
+  const auto [traits, joint, nonlinear] = objective_.structure();
+  const Vector origin = Vector::Zero(model_->size());
+  Starts found;
+  if (traits.quadratic && !traits.robust && !joint) {
+    // Any start will do, and the least-squares point would leave a solver nothing to solve.
+    const double spread = model_->basis().norms[model_->size()];
+    found.candidates.push_back({origin, spread > 0 ? spread : 1});
+    return found;
+  }
+  if (nonlinear) return {.candidates = {start_at(*model_, origin)}, .exact = origin};
+
+  found = find_starts(*model_, share_below(objective_.loss()));
+  // Subsets find what resists bad leverage. That is the estimate itself under a redescending loss;
+  // on few rows it is cheap enough to offer to any loss that could prefer it.
+  const bool redescending = traits.robust && !traits.convex;
+  const bool may_prefer = (traits.robust || !traits.convex) && model_->rows() <= 100;
+  if ((!redescending && !may_prefer) || model_->rows() <= model_->size() + 1) return found;
+  Start resistant = search_s_estimate(*model_, found, objective_.options().seed);
+  if (resistant.scale == 0) found.exact = resistant.x;
+  if (!(resistant.scale > 0 && resistant.scale < infinity)) resistant.scale = found.candidates.front().scale;
+  found.candidates.insert(redescending ? found.candidates.begin() : found.candidates.end(), std::move(resistant));
+  return found;
 }
 
 Solution Estimator::solve() {
-  const Loss& loss = objective_.loss();
-  const Basis& basis = model_.basis();
-  const bool joint = objective_.size() > objective_.coefficients();
-  Starts starts;
-  if (loss.traits().quadratic && !loss.traits().robust && !joint) {
-    // Any start will do, and the least-squares point would leave a solver nothing to solve.
-    const double spread = basis.norms[model_.size()];
-    starts.candidates.push_back({Vector::Zero(model_.size()), spread > 0 ? spread : 1});
-  } else {
-    starts = find_starts(model_, share_below(loss));
-  }
-  const Start& start = starts.candidates.front();
-
-  if (known_scale_) {
-    objective_.set_scale(*known_scale_ / model_.unit());
-    return solve_from_starts(objective_, solver_, starts);
-  }
-  if (starts.exact) {
-    objective_.set_scale(start.scale);
-    if (const auto exact = confirm_exact_fit(objective_, *starts.exact, start.scale)) {
+  const auto [traits, joint, nonlinear] = objective_.structure();
+  const Starts from = starts();
+  const Start& start = from.candidates.front();
+  objective_.set_scale(known_scale_.value_or(start.scale));
+  if (from.exact && !known_scale_) {
+    if (const auto exact = confirm_exact_fit(objective_, *from.exact, start.scale)) {
       return exact_solution(objective_, objective_.parameters(*exact, start.scale));
     }
   }
-  if (joint) return solve_from_starts(objective_, solver_, starts);
-  if (loss.traits().robust) return solve_at_median_scale(objective_, solver_, start);
-  return solve_then_scale(objective_, solver_, start, basis.residual_sum_of_squares);
+  if (traits.robust && !traits.convex) return solve_at_s_scale(objective_, *model_, solver_, start, known_scale_);
+  if (joint || known_scale_) return solve_from_starts(objective_, solver_, from);
+  if (traits.robust) return solve_at_median_scale(objective_, solver_, start);
+  return solve_then_scale(objective_, solver_, start, nonlinear ? std::nullopt : model_->basis().residual_sum_of_squares);
 }
 
 }  // namespace mest

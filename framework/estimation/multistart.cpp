@@ -159,8 +159,8 @@ Solution solve_from_starts(Objective& objective, const Solver& solver, const Sta
   search.try_from(has_pilot ? piloted(objective, solver, first) : x);
   const bool tangled = !traits.symmetric || objective.layout().shapes.size() > 1;
   if (!has_pilot && (few || tangled || !search.found_interior())) search.try_other_shapes(x);
-  if (!traits.convex && starts.candidates.size() > 1 && (few || starts.disagree)) {
-    search.try_from(objective.parameters(starts.candidates[1].x, starts.candidates[1].scale));
+  for (std::size_t k = 1; k < starts.candidates.size() && !traits.convex && (few || starts.disagree); ++k) {
+    search.try_from(objective.parameters(starts.candidates[k].x, starts.candidates[k].scale));
   }
   Solution best = search.finish();
   evaluate_solution(objective, best);

@@ -15,6 +15,11 @@ Solution solve_then_scale(Objective& objective, const Solver& solver, const Star
 /// The fixed point of scale = median|r| / 0.6745.
 Solution solve_at_median_scale(Objective& objective, const Solver& solver, const Start& start);
 
+/// The MM estimate: the start is taken to the nearest S-estimate, and the loss then descends from
+/// there at that estimate's scale, or at `known_scale`.
+Solution solve_at_s_scale(Objective& objective, const BasisModel& model, const Solver& solver, const Start& start,
+                          std::optional<double> known_scale);
+
 /// The best interior maximum of the likelihood over all parameters together, or the best minimum
 /// at a scale that is given.
 Solution solve_from_starts(Objective& objective, const Solver& solver, const Starts& starts);

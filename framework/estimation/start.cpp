@@ -13,7 +13,7 @@ constexpr double kept_share = 0.35;  // Under a half, since a sample's majority 
 // Concentration steps (Rousseeuw and Van Driessen, 2006): least squares on the rows that fit best.
 class Concentration {
  public:
-  explicit Concentration(const LinearModel& model)
+  explicit Concentration(const BasisModel& model)
       : size_(model.size()),
         count_(std::min(model.rows(), 96 + (5 * size_))),
         x_(Vector::Zero(size_)),
@@ -76,8 +76,12 @@ class Concentration {
   double spread_ = infinity;
 };
 
-// On rows other than those that were fitted, where there are enough.
-Start assess(const LinearModel& model, Vector x, double share_below, std::span<const Index> rows) {
+// Other than the rows that were fitted, where there are enough.
+std::vector<Index> rows_to_assess(const Model& model) {
+  return sample_rows(model.rows(), model.rows() < 20'000 ? 192 : 1024, 2);
+}
+
+Start assess(const BasisModel& model, Vector x, double share_below, std::span<const Index> rows) {
   const Index count = std::ssize(rows);
   const Matrix sample = model.gather(span_of(x), rows, 1);
   const auto intercept = sample.col(0).head(count);
@@ -98,8 +102,10 @@ Start assess(const LinearModel& model, Vector x, double share_below, std::span<c
 
 }  // namespace
 
-Starts find_starts(const LinearModel& model, double share_below) {
-  const std::vector<Index> rows = sample_rows(model.rows(), model.rows() < 20'000 ? 192 : 1024, 2);
+Start start_at(const BasisModel& model, Vector x) { return assess(model, std::move(x), 0.5, rows_to_assess(model)); }
+
+Starts find_starts(const BasisModel& model, double share_below) {
+  const std::vector<Index> rows = rows_to_assess(model);
   const Concentration resistant(model);
   Starts starts;
   starts.candidates.push_back(assess(model, resistant.x(), share_below, rows));

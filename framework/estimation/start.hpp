@@ -1,7 +1,7 @@
 // Starting values from a small sample of the rows, which outliers in x or y do not capture.
 #pragma once
 
-#include "framework/model/linear_model.hpp"
+#include "framework/model/basis_model.hpp"
 
 #include <optional>
 #include <vector>
@@ -21,10 +21,13 @@ struct Starts {
   std::vector<Start> candidates;
   bool disagree = false;
   /// A fit through much of the sample, to rounding, if one turned up.
-  std::optional<Vector> exact;
+  std::optional<Vector> exact = {};
 };
 
+/// A start at x itself, with the scale of its residuals in a sample.
+Start start_at(const BasisModel& model, Vector x);
+
 /// The intercept of each start leaves this share of the residuals below 0.
-Starts find_starts(const LinearModel& model, double share_below);
+Starts find_starts(const BasisModel& model, double share_below);
 
 }  // namespace mest

@@ -87,7 +87,7 @@ std::vector<double> Program::bind(std::span<const double> parameters) const {
   return bound;
 }
 
-void Program::run(const std::vector<double>& bound, const double* inputs, double* outputs,
+void Program::run(std::span<const double> bound, const double* inputs, double* outputs,
                   Index count, kernels::Maths maths) const {
   const Block temporaries(temporaries_);
   kernels::active().run(instructions_, {bound.data(), inputs, temporaries[0], outputs},

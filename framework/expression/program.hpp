@@ -19,7 +19,7 @@ class Program {
   [[nodiscard]] std::vector<double> bind(std::span<const double> parameters) const;
 
   /// Inputs and outputs are the columns of a block.
-  void run(const std::vector<double>& bound, const double* inputs, double* outputs, Index count,
+  void run(std::span<const double> bound, const double* inputs, double* outputs, Index count,
            kernels::Maths maths = kernels::Maths::vector) const;
 
   /// The outputs for a single row.

@@ -35,9 +35,11 @@ std::vector<double> replicate(const Inputs& inputs, const Options& options, cons
   FitRecord record(original.loss);
   record.rows = std::make_shared<RowSet>(original.rows->subset(resample(original.rows->size, stream)));
   try {
-    const auto estimator = Estimator::create(inputs.regression(), record.rows, record.loss, options);
-    if (!estimator) return {};
-    record_solution(*estimator, estimator->solve(), inputs, record);
+    Regression regression = inputs.regression();
+    if (regression.curve) regression.start = view(original.coefficients.estimates);
+    const std::optional<Estimation> found = estimate(regression, record.rows, record.loss, options);
+    if (!found) return {};
+    record_solution(*found->estimator, found->solution, inputs, record);
   } catch (const InputError&) {
     return {};
   }

@@ -79,7 +79,9 @@ Matrix bread(Objective& objective, std::span<const double> x, Curvature curvatur
   Matrix hessian(p, p);
   if (!kink || objective.size() > p) {
     objective.set_smoothing(objective.finest_smoothing());
-    hessian = hessian_of(objective.evaluate(x, Curvature::exact));
+    // Least squares takes J'J for a curve too, as R's sandwich package does.
+    const bool least_squares = objective.loss().traits().quadratic && objective.size() == p;
+    hessian = hessian_of(objective.evaluate(x, least_squares ? Curvature::reweighted : Curvature::exact));
     objective.set_smoothing(0);
   }
   if (kink) hessian.topLeftCorner(p, p) = kernel_hessian(objective, x, curvature);
@@ -118,7 +120,12 @@ Covariance robust_covariance(Objective& objective, const Solution& solution, dou
   const double slope_variance = (sums.psi_slope_squared / n) - square(slope);
   const double correction = 1 + (p / n * slope_variance / square(slope));
   const double variance = square(correction * solution.scale / slope) * sums.psi_squared / df / n;
-  return isotropic(objective, variance, "Huber", df);
+  if (objective.loss().traits().convex) return isotropic(objective, variance, "Huber", df);
+  // Rows that a redescending loss rejects tell nothing, however far out in x they lie.
+  const Matrix weighted = hessian_of(objective.evaluate(solution.x, Curvature::reweighted));
+  const auto inverse = inverse_within_bounds(objective, solution.x, weighted);
+  if (!inverse) return singular(objective.size(), "weighted Huber");
+  return {*inverse * variance * objective.moments().weight / square(solution.scale), "weighted Huber", df};
 }
 
 Covariance kink_covariance(Objective& objective, const Solution& solution, Kind kind, double df) {

@@ -33,6 +33,13 @@ class ReflectedModel final : public Model {
     model_.load(prepared, rows, out);
   }
   [[nodiscard]] const Matrix& whitening() const override { return whitening_; }
+  [[nodiscard]] Index second_derivatives() const override { return model_.second_derivatives(); }
+  void load_second(const Vector& prepared, kernels::Rows rows, double* out) const override {
+    model_.load_second(prepared, rows, out);
+  }
+  [[nodiscard]] Matrix whiten_second(const Vector& sums) const override {
+    return congruent(reflection_, model_.whiten_second(sums));
+  }
   [[nodiscard]] double rounding(std::span<const double> x, double spread) const override {
     return model_.rounding(span_of(reflect(x)), spread);
   }
@@ -124,7 +131,7 @@ class Profile {
 
 Interval profile_coefficient(Estimator& estimator, const Solution& solution, Index j,
                              const Covariance& covariance, double critical_root, double estimate) {
-  const LinearModel& model = estimator.model();
+  const BasisModel& model = estimator.model();
   const Index p = model.size();
   const Vector direction = model.coefficient_map().col(j);
   const ReflectedModel reflected(model, direction);

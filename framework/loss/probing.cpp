@@ -98,4 +98,10 @@ Traits observed_traits(const Loss& loss) {
   return traits;
 }
 
+Loss with_observed_traits(LossSpec spec) {
+  spec.traits = observed_traits(Loss(spec));
+  if (spec.block) spec.traits.smooth = true;  // Only a formula can be smoothed.
+  return Loss(std::move(spec));
+}
+
 }  // namespace mest

@@ -2,7 +2,6 @@
 
 #include "framework/expression/syntax.hpp"
 #include "framework/fail.hpp"
-#include "framework/loss/probing.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -72,8 +71,7 @@ Loss typed_loss(const TypedLoss& text) {
   for (std::size_t j = 0; j < names.size(); ++j) {
     if (!used[j]) fail("the loss \"{}\" does not use `{}`", text.formula, names[j]);
   }
-  spec.traits = observed_traits(Loss(spec));
-  return Loss(std::move(spec));
+  return with_observed_traits(std::move(spec));
 }
 
 }  // namespace mest

@@ -19,7 +19,7 @@ Matrix gram_matrix(const Design& design) {
     const Block block(size);
     for (Index i = first; i < last; i += kernels::block_rows) {
       const Index count = std::min(kernels::block_rows, last - i);
-      design.rows->pack_scaled(design.sources, {i, count}, block[0]);
+      design.load({i, count}, true, block[0]);
       kernels::active().cross(block.columns(0, size), block.columns(0, size), nullptr,
                               kernels::padded(count), true, sums, size);
     }

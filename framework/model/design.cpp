@@ -17,7 +17,7 @@ double middle(std::array<double, probes>& values, Index count) {
 }
 
 // A median of a few rows is near enough to the centre, costs no pass, and ignores fill values.
-kernels::Source standardised(VectorView column, bool centre, std::span<const Index> rows) {
+void add_standardised(VectorView column, std::span<const Index> rows, Design& design) {
   kernels::Source source{.data = column.data, .stride = column.stride};
   std::array<double, probes> values{};
   Index count = 0;
@@ -27,8 +27,10 @@ kernels::Source standardised(VectorView column, bool centre, std::span<const Ind
   const double median = middle(values, count);
   const double size = median != 0 ? median : std::max(-values[0], std::ranges::max(values));
   if (std::isnormal(size)) source.factor = std::ldexp(1, -std::ilogb(size));
-  if (centre) source.shift = median * source.factor;
-  return source;
+  if (design.intercept) source.shift = median * source.factor;
+  for (double& value : values) value = std::abs((value * source.factor) - source.shift);
+  design.sources.push_back(source);
+  design.spreads.push_back(middle(values, count));
 }
 
 }  // namespace
@@ -39,9 +41,28 @@ Design::Design(std::span<const VectorView> columns, VectorView response, bool wi
   std::vector<Index> probed = sample_rows(rows->size, probes, 0);
   for (Index& row : probed) row = rows->data_row(row);
   sources.reserve(columns.size() + 2);
-  if (intercept) sources.emplace_back();
-  for (const VectorView column : columns) sources.push_back(standardised(column, intercept, probed));
-  sources.push_back(standardised(response, intercept, probed));
+  spreads.reserve(columns.size() + 2);
+  sources.resize(intercept ? 1 : 0);
+  spreads.resize(sources.size());
+  for (const VectorView column : columns) add_standardised(column, probed, *this);
+  add_standardised(response, probed, *this);
+}
+
+Design::Design(Index columns, Generator make_block, std::shared_ptr<const RowSet> row_set)
+    : sources(columns + 1), generator(std::move(make_block)), intercept(false), rows(std::move(row_set)) {}
+
+void Design::load(kernels::Rows block, bool finished, double* out) const {
+  if (generator) return generator(block, finished, out);
+  if (finished) return rows->pack_scaled(sources, block, out);
+  std::vector<kernels::Source> uncentred = sources;
+  for (kernels::Source& source : uncentred) source.shift = 0;
+  rows->pack(uncentred, block, out);
+}
+
+double Design::value(Index row, Index column) const {
+  const kernels::Source& source = sources[column];
+  if (source.data == nullptr) return 1;
+  return (source.data[rows->data_row(row) * source.stride] * source.factor) - source.shift;
 }
 
 }  // namespace mest

@@ -4,6 +4,7 @@
 
 #include "framework/model/row_set.hpp"
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -16,11 +17,22 @@ namespace mest {
 struct Design {
   Design(std::span<const VectorView> columns, VectorView response, bool with_intercept,
          std::shared_ptr<const RowSet> row_set);
+  /// Columns that are computed: a curve's derivatives, with its residuals as the response.
+  using Generator = std::function<void(kernels::Rows rows, bool scaled, double* out)>;
+  Design(Index columns, Generator make_block, std::shared_ptr<const RowSet> row_set);
+
+  /// A block, centred and multiplied by the rows' scales, or else neither.
+  void load(kernels::Rows block, bool finished, double* out) const;
+  /// One centred entry of a design that is not computed.
+  [[nodiscard]] double value(Index row, Index column) const;
 
   /// The number of columns before the response.
   [[nodiscard]] Index size() const { return std::ssize(sources) - 1; }
 
   std::vector<kernels::Source> sources;
+  /// A rough median distance of each column from its centre, or 0.
+  std::vector<double> spreads;
+  Generator generator;
   bool intercept;
   std::shared_ptr<const RowSet> rows;
 };

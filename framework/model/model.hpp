@@ -22,6 +22,12 @@ class Model {
   /// The derivatives with respect to x are those that load() gives times this matrix.
   [[nodiscard]] virtual const Matrix& whitening() const = 0;
 
+  /// A nonlinear model also has this many columns of second derivatives. whiten_second() makes
+  /// their weighted sums into a matrix with respect to x.
+  [[nodiscard]] virtual Index second_derivatives() const { return 0; }
+  virtual void load_second(const Vector& /*prepared*/, kernels::Rows /*rows*/, double* /*out*/) const {}
+  [[nodiscard]] virtual Matrix whiten_second(const Vector& /*sums*/) const { return {}; }
+
   /// The typical error that arithmetic leaves in a residual, where residuals have this spread.
   [[nodiscard]] virtual double rounding(std::span<const double> x, double spread) const = 0;
   /// The typical residual that the data's own rounding explains: no larger, and the fit is exact.

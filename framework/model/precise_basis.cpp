@@ -58,8 +58,6 @@ class PreciseGram {
 
 PreciseGram::PreciseGram(const Design& design) : sums_((design.size() + 1) * (design.size() + 2)) {
   const Index size = design.size() + 1;
-  std::vector<kernels::Source> uncentred = design.sources;
-  for (kernels::Source& source : uncentred) source.shift = 0;
   const auto chunk = [&](Index first, Index last, double* sums) {
     const kernels::Table& kernel = kernels::active();
     const Block high(size + 1);
@@ -67,7 +65,7 @@ PreciseGram::PreciseGram(const Design& design) : sums_((design.size() + 1) * (de
     for (Index i = first; i < last; i += kernels::block_rows) {
       const kernels::Rows rows{i, std::min(kernels::block_rows, last - i)};
       const Index count = kernels::padded(rows.count);
-      design.rows->pack(uncentred, rows, high[0]);
+      design.load(rows, false, high[0]);
       design.rows->pack_scales(rows, high[size]);
       double* sum = sums;
       for (Index j = 0; j < size; ++j) {

@@ -5,7 +5,7 @@
 namespace mest {
 namespace {
 
-constexpr Index moment_count = 5;
+constexpr Index moment_count = 6;
 
 // The sums hold the moments, the gradient, and the upper triangle of the Hessian. The factors of
 // -z_factor that du / d coefficient brings are left until the end.
@@ -43,8 +43,17 @@ class BlockDerivatives {
     if (curvature == Curvature::reweighted) {
       BoundLoss::reweight(loss_, psi_at_zero, work_[0]);
       weights = work_[0];
+      moments_[5] += dot(weights);
     }
     kernel_.cross(block_.z, block_.z, weights, block_.padded, true, hessian_, layout_.size());
+  }
+
+  void add_model_curvature(const Point& point, double* sums) const {
+    const Index count = point.model.second_derivatives();
+    const Block second(count);
+    point.model.load_second(point.prepared, {block_.first, block_.count}, second[0]);
+    kernel_.multiply(loss_.psi(), block_.inverse_scale, 1, block_.padded, work_[0]);
+    kernel_.project(second.columns(0, count), work_[0], block_.padded, sums);
   }
 
   void add_scale_curvature() const {
@@ -106,7 +115,9 @@ Derivatives sum_derivatives(const Point& point, const Layout& layout, Curvature 
   const bool row_by_row = curvature == Curvature::exact || curvature == Curvature::reweighted;
   const bool second_order = row_by_row || (curvature == Curvature::pooled && size > coefficients);
   const double psi_at_zero = curvature == Curvature::reweighted ? point.loss.at(0).psi : 0;
-  std::vector<double> sums(moment_count + size + (second_order ? size * size : 0));
+  const Index seconds = curvature == Curvature::exact ? point.model.second_derivatives() : 0;
+  const Index first_second = moment_count + size + (second_order ? size * size : 0);
+  std::vector<double> sums(first_second + seconds);
   const auto add = [&](const RowBlock& block, double* chunk_sums) {
     std::copy_n(block.residual, block.count, residuals + block.first);
     const BlockDerivatives derivatives(layout, block, chunk_sums);
@@ -114,15 +125,18 @@ Derivatives sum_derivatives(const Point& point, const Layout& layout, Curvature 
     if (row_by_row) derivatives.add_coefficient_curvature(curvature, psi_at_zero);
     if (second_order && layout.scales > 0) derivatives.add_scale_curvature();
     if (second_order) derivatives.add_shape_curvature();
+    if (seconds > 0) derivatives.add_model_curvature(point, chunk_sums + first_second);
     if (visit) visit(block);
   };
   pass_over_rows(point, row_by_row ? size * size / 16 : 0, sums, std::cref(add));
 
   const double factor = point.scale_model != nullptr ? -1 : -1 / point.scale;
-  Derivatives result{{sums[0], sums[1], sums[2], sums[3], sums[4]},
+  Derivatives result{{sums[0], sums[1], sums[2], sums[3], sums[4], sums[5]},
                      view(sums).segment(moment_count, size),
+                     {},
                      {}};
   result.gradient.head(coefficients) *= factor;
+  result.second = factor * view(sums).tail(seconds);
   if (second_order) {
     result.hessian = Eigen::Map<Matrix>(&sums[moment_count + size], size, size);
     mirror_upper(result.hessian);

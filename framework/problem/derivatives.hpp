@@ -26,6 +26,7 @@ struct Moments {
   double psi_slope = 0;
   double psi_u = 0;
   double psi_slope_squared = 0;
+  double weight = 0;  ///< Of IRLS, with Curvature::reweighted.
 };
 
 /// With respect to the unwhitened columns and the shapes themselves, and without the normaliser.
@@ -34,6 +35,8 @@ struct Derivatives {
   Vector gradient;
   /// Empty for Curvature::none. For Curvature::pooled, the coefficients' block is left at 0.
   Matrix hessian;
+  /// What a nonlinear model adds to the exact Hessian, for Model::whiten_second.
+  Vector second;
 };
 
 using BlockVisitor = std::function<void(const RowBlock&)>;

@@ -161,6 +161,9 @@ void Objective::set_derivatives(std::span<const double> x, Derivatives sums) {
     hessian.diagonal().head(coefficients()).array() = sums.sums.psi_slope / square(scale(x));
   } else {
     hessian = congruent(map, sums.hessian);
+    if (sums.second.size() > 0) {
+      hessian.topLeftCorner(coefficients(), coefficients()) += model().whiten_second(sums.second);
+    }
   }
   for (Index j = first_shape; j < size(); ++j) {
     const ShapeScale shape_scale(loss().shapes()[layout_.shapes[j - first_shape]]);

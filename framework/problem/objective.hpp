@@ -33,6 +33,9 @@ class Objective final : public Problem {
   [[nodiscard]] Index rows() const override { return model().rows(); }
   [[nodiscard]] Index size() const override { return layout_.size(); }
   [[nodiscard]] Index coefficients() const override { return layout_.coefficients; }
+  [[nodiscard]] Structure structure() const override {
+    return {loss().traits(), size() > coefficients(), model().second_derivatives() > 0};
+  }
   [[nodiscard]] const Loss& loss() const override { return *statement_.loss; }
   [[nodiscard]] std::span<const double> lower_bounds() const override { return lower_; }
   [[nodiscard]] std::span<const double> upper_bounds() const override { return upper_; }
@@ -87,6 +90,12 @@ class Objective final : public Problem {
   [[nodiscard]] double constant_term(double scale) const;
   [[nodiscard]] std::shared_ptr<const double[]> share_residuals() const { return residuals_; }
 
+  /// Counts the work that was done on another statement of the same fit.
+  void inherit_counts(const Objective& earlier) {
+    iterations_ += earlier.iterations_;
+    passes_ += earlier.passes_;
+  }
+  [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] int iterations() const { return iterations_; }
   [[nodiscard]] int passes() const { return passes_; }
   [[nodiscard]] bool out_of_iterations() const;
@@ -135,6 +144,10 @@ class Objective final : public Problem {
   double least_scale_ = 0;
   int passes_ = 0;
 };
+
+/// The objective at `to` less that at `from`. Near the optimum, or beside a huge outlier, the
+/// difference is lost in rounding; then the gradients give it, by the trapezoid rule.
+double objective_change(const Evaluation& from, const Evaluation& to, const Vector& step);
 
 /// The parameters that may move: not pinned, nor at a bound with the gradient pressing on it.
 std::vector<Index> free_parameters(const Problem& problem, std::span<const double> x,

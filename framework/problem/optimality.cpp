@@ -36,6 +36,12 @@ double squared_decrement(const Problem& problem, std::span<const double> x, cons
 
 }  // namespace
 
+double objective_change(const Evaluation& from, const Evaluation& to, const Vector& step) {
+  const double change = to.objective - from.objective;
+  if (!(std::abs(change) <= 16 * from.objective_rounding)) return change;
+  return (view(from.gradient) + view(to.gradient)).dot(step) / 2;
+}
+
 std::vector<Index> free_parameters(const Problem& problem, std::span<const double> x,
                                    const Evaluation& evaluation) {
   std::vector<Index> free;
@@ -67,7 +73,7 @@ bool Objective::is_linear_programme() const {
 Curvature Objective::judged_curvature() const {
   if (is_linear_programme()) return Curvature::none;
   // A convex problem is solved wherever its gradient vanishes, so a cheap metric will do.
-  const bool convex = loss().traits().convex && size() == coefficients();
+  const bool convex = loss().traits().convex && size() == coefficients() && !structure().nonlinear;
   return convex && loss().traits().smooth ? Curvature::pooled : Curvature::exact;
 }
 

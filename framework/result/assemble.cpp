@@ -8,23 +8,24 @@
 namespace mest {
 namespace {
 
-void set_estimates(const LinearModel& model, std::span<const double> x, Index columns,
+void set_estimates(const BasisModel& model, std::span<const double> x, Index columns,
                    CoefficientSet& set, std::vector<std::string>& warnings) {
-  const Index size = columns + (model.has_intercept() ? 1 : 0);
+  const Index size = model.design().size();
   set.intercept = model.has_intercept();
-  set.estimates.assign(size, not_a_number);
+  set.columns = columns;
+  set.estimates = to_std(model.coefficients(x));
   set.std_errors.assign(size, not_a_number);
   set.covariance.assign(size * size, not_a_number);
-  const std::vector<Index>& kept = model.basis().kept;
-  view(set.estimates)(kept) = model.coefficients(x);
   for (Index j = 0; j < size && model.size() < size; ++j) {
-    if (std::ranges::binary_search(kept, j)) continue;
-    warnings.push_back(fmt::format(
-        "`{}` is aliased (collinear with earlier columns), so it has no coefficient", set.name(j)));
+    if (std::ranges::binary_search(model.basis().kept, j)) continue;
+    warnings.push_back(
+        set.curve ? fmt::format("`{}` is redundant: the data cannot identify it apart from the other "
+                                "parameters, whose estimates and errors hold with it fixed", set.name(j))
+                  : fmt::format("`{}` is aliased (collinear with earlier columns), so it has no coefficient", set.name(j)));
   }
 }
 
-void set_covariance(const LinearModel& model, const Matrix& of_x, CoefficientSet& set) {
+void set_covariance(const BasisModel& model, const Matrix& of_x, CoefficientSet& set) {
   const Matrix packed = congruent(model.coefficient_map(), of_x);
   const std::vector<Index>& kept = model.basis().kept;
   for (Index i = 0; i < model.size(); ++i) {
@@ -36,7 +37,7 @@ void set_covariance(const LinearModel& model, const Matrix& of_x, CoefficientSet
   }
 }
 
-void set_scale_model(const LinearModel& model, std::span<const double> x, double unit,
+void set_scale_model(const BasisModel& model, std::span<const double> x, double unit,
                      const Inputs& inputs, FitRecord& record) {
   record.scale_coefficients.formula = inputs.scale_formula();
   set_estimates(model, x, std::ssize(*inputs.regression().scale_columns), record.scale_coefficients,
@@ -69,7 +70,7 @@ void set_shapes(const Objective& objective, const Solution& solution, FitRecord&
 void record_solution(Estimator& estimator, const Solution& solution, const Inputs& inputs,
                      FitRecord& record) {
   Objective& objective = estimator.objective();
-  const LinearModel& model = estimator.model();
+  const BasisModel& model = estimator.model();
   const Layout& layout = objective.layout();
   const std::span<const double> x = solution.x;
   record.formula = inputs.formula_text();
@@ -87,9 +88,11 @@ void record_solution(Estimator& estimator, const Solution& solution, const Input
   record.residual_unit = model.unit();
 
   record.coefficients.formula = inputs.formula();
+  record.coefficients.parameter_names = inputs.parameter_names();
+  if (const auto& curve = inputs.regression().curve) record.coefficients.curve = curve->prediction();
   set_estimates(model, x.first(model.size()), std::ssize(inputs.regression().columns),
                 record.coefficients, record.warnings);
-  if (const auto& scale_model = estimator.scale_model()) {
+  if (const BasisModel* scale_model = estimator.scale_model()) {
     set_scale_model(*scale_model, x.subspan(model.size(), layout.scales), model.unit(), inputs, record);
   }
   set_shapes(objective, solution, record);
@@ -110,7 +113,7 @@ void record_covariance(Estimator& estimator, const Solution& solution, const Cov
   record.degrees_of_freedom = covariance.degrees_of_freedom;
   record.warnings.insert(record.warnings.end(), covariance.warnings.begin(), covariance.warnings.end());
   set_covariance(estimator.model(), covariance.matrix.topLeftCorner(p, p), record.coefficients);
-  if (const auto& scale_model = estimator.scale_model()) {
+  if (const BasisModel* scale_model = estimator.scale_model()) {
     set_covariance(*scale_model, covariance.matrix.block(p, p, layout.scales, layout.scales),
                    record.scale_coefficients);
   }

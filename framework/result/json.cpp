@@ -50,6 +50,10 @@ std::string to_json(const Fit& fit, double seconds_reading) {
   json["scale_coefficients"] = to_json(fit.scale_coefficients(), false);
   json["covariance"]["kind"] = fit.covariance_kind();
   json["covariance"]["matrix"] = std::move(matrix);
+  json["down_weighted"] = Json::array();
+  for (const auto& [row, weight] : fit.down_weighted()) {
+    json["down_weighted"].push_back({{"row", row + 1}, {"weight", weight}});
+  }
   json["objective"] = fit.objective();
   json["log_likelihood"] = fit.log_likelihood();
   json["aic"] = fit.aic();

@@ -19,6 +19,10 @@ struct Interval {
 struct CoefficientSet {
   std::optional<Formula> formula;  ///< Absent for a matrix.
   bool intercept = true;
+  /// Of a nonlinear model, whose inputs are `columns` columns and then the coefficients.
+  std::optional<Expr> curve;
+  std::vector<std::string> parameter_names;
+  Index columns = 0;
   std::vector<double> estimates;
   std::vector<double> std_errors;
   std::vector<double> covariance;

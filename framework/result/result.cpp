@@ -36,6 +36,7 @@ Estimate named(const std::vector<Estimate>& estimates, std::string_view name, st
 }  // namespace
 
 std::string CoefficientSet::name(Index j) const {
+  if (curve) return parameter_names[j];
   if (intercept && j-- == 0) return "(Intercept)";
   return formula ? formula->terms[j].name : fmt::format("x{}", j + 1);
 }

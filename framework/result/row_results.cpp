@@ -1,7 +1,7 @@
 // The results that have a value for each row.
+#include "framework/expression/on_rows.hpp"
 #include "framework/fail.hpp"
 #include "framework/kernels/block.hpp"
-#include "framework/kernels/parallel.hpp"
 #include "framework/loss/bound_loss.hpp"
 #include "framework/numbers.hpp"
 #include "framework/result/record.hpp"
@@ -14,31 +14,46 @@ namespace {
 
 using kernels::block_rows;
 
-std::vector<double> predictions(const CoefficientSet& set, std::span<const VectorView> columns,
-                                Index rows) {
-  std::vector<kernels::Source> sources;
-  std::vector<double> coefficients;
-  for (Index j = 0; j < std::ssize(set.estimates); ++j) {
-    if (std::isnan(set.estimates[j])) continue;
-    const Index column = j - (set.intercept ? 1 : 0);
-    sources.push_back(column < 0 ? kernels::Source{}
-                                 : kernels::Source{columns[column].data, columns[column].stride});
-    coefficients.push_back(set.estimates[j]);
+// A linear model as an expression in its columns. An aliased column counts for nothing.
+Expr linear_prediction(const CoefficientSet& set) {
+  std::vector<Expr> terms{0.0};
+  for (int column = set.intercept ? -1 : 0; const double estimate : set.estimates) {
+    if (!std::isnan(estimate)) terms.push_back(column < 0 ? estimate : estimate * input(column));
+    ++column;
   }
-  const Index size = std::ssize(sources);
-  std::vector<double> predicted(rows);
-  sum_over_rows(rows, size + 1, {}, [&](Index first, Index last, double* /*sums*/) {
-    const Block block(size + 1);
-    for (Index i = first; i < last; i += block_rows) {
-      const Index count = std::min(block_rows, last - i);
-      kernels::active().pack(sources, {i, count}, nullptr, block[0]);
-      kernels::active().combine(block.columns(0, size), coefficients.data(), nullptr,
-                                kernels::padded(count), block[size]);
-      std::transform(block[size], block[size] + count, &predicted[i],
-                     [](double value) { return std::isfinite(value) ? value : not_a_number; });
+  for (std::size_t i = 0; i + 1 < terms.size(); i += 2) terms.push_back(terms[i] + terms[i + 1]);
+  return terms.back();
+}
+
+std::vector<double> predictions(const CoefficientSet& set, std::span<const VectorView> columns, Index rows) {
+  std::vector<double> values = evaluate_on_rows(set.curve ? *set.curve : linear_prediction(set), columns, rows,
+                                                set.estimates, kernels::Maths::vector);
+  std::ranges::replace_if(values, [](double value) { return std::isinf(value); }, not_a_number);
+  return values;
+}
+
+// Each used row's psi(u) / u. In an exact fit that is 1 for the rows on the fit and 0 for the others.
+std::vector<double> robust_weights(const FitRecord& record, const Loss& fitted) {
+  // The weight of a row on a kink is infinite unless the kink is rounded off.
+  const BoundLoss bound(fitted, fitted.values(), fitted.traits().smooth ? 0 : 1e-6);
+  const double psi_at_zero = bound.at(0).psi;
+  const Block block(2 + bound.outputs());
+  std::vector<double> weights(record.rows->size);
+  for (Index first = 0; first < record.rows->size; first += block_rows) {
+    const Index count = std::min(block_rows, record.rows->size - first);
+    const double* residual = &record.residuals[first];
+    std::fill_n(block[0], block_rows, 0.0);
+    for (Index i = 0; i < count; ++i) {
+      const double sigma = record.row_sigmas.empty() ? record.scale : record.row_sigmas[first + i];
+      block[0][i] = residual[i] * record.residual_unit / sigma;
     }
-  });
-  return predicted;
+    BoundLoss::reweight(bound.evaluate(block[0], count, block[2]), psi_at_zero, block[1]);
+    for (Index i = 0; i < count; ++i) {
+      const bool on_fit = std::abs(residual[i]) <= record.exact_residual;
+      weights[first + i] = record.scale == 0 ? static_cast<double>(on_fit) : block[1][i];
+    }
+  }
+  return weights;
 }
 
 }  // namespace
@@ -54,7 +69,7 @@ std::vector<double> Fit::predict(const Table& table) const {
 
 std::vector<double> Fit::predict(MatrixView x) const {
   const CoefficientSet& set = record_->coefficients;
-  const Index expected = std::ssize(set.estimates) - (set.intercept ? 1 : 0);
+  const Index expected = set.columns;
   if (x.columns != expected) fail("the matrix has {} columns, but the fit has {}", x.columns, expected);
   std::vector<VectorView> columns(expected);
   for (Index j = 0; j < expected; ++j) columns[j] = x.column(j);
@@ -72,28 +87,25 @@ std::vector<double> Fit::residuals() const {
 
 std::vector<double> Fit::weights() const {
   const RowSet& used = *record_->rows;
-  const Loss fitted = fitted_loss();
-  // The weight of a row on a kink is infinite unless the kink is rounded off.
-  const BoundLoss bound(fitted, fitted.values(), fitted.traits().smooth ? 0 : 1e-6);
-  const double psi_at_zero = bound.at(0).psi;
-  const Block block(2 + bound.outputs());
+  const std::vector<double> robust = robust_weights(*record_, fitted_loss());
   std::vector<double> values(record_->data_rows);
-  for (Index first = 0; first < used.size; first += block_rows) {
-    const Index count = std::min(block_rows, used.size - first);
-    const double* residual = &record_->residuals[first];
-    const auto sigma = [&](Index i) {
-      return record_->row_sigmas.empty() ? scale() : record_->row_sigmas[first + i];
-    };
-    std::fill_n(block[0], block_rows, 0.0);
-    for (Index i = 0; i < count; ++i) block[0][i] = residual[i] * record_->residual_unit / sigma(i);
-    BoundLoss::reweight(bound.evaluate(block[0], count, block[2]), psi_at_zero, block[1]);
-    for (Index i = 0; i < count; ++i) {
-      double weight = block[1][i] / (record_->row_sigmas.empty() ? 1 : square(sigma(i)));
-      if (scale() == 0) weight = std::abs(residual[i]) <= record_->exact_residual ? 1 : 0;
-      values[used.data_row(first + i)] = weight * square(used.scale(first + i));
-    }
+  for (Index i = 0; i < used.size; ++i) {
+    const double sigma = record_->row_sigmas.empty() ? 1 : record_->row_sigmas[i];
+    values[used.data_row(i)] = robust[i] * square(used.scale(i) / sigma);
   }
   return values;
+}
+
+std::vector<RowWeight> Fit::down_weighted(double limit) const {
+  const Loss fitted = fitted_loss();
+  std::vector<RowWeight> found;
+  if (!fitted.traits().smooth || fitted.traits().quadratic || !fitted.traits().symmetric) return found;
+  const double full = scale() == 0 ? 1 : fitted.psi_slope(0);
+  for (Index i = 0; const double weight : robust_weights(*record_, fitted)) {
+    if (weight < limit * full) found.push_back({record_->rows->data_row(i), weight / full});
+    ++i;
+  }
+  return found;
 }
 
 }  // namespace mest

@@ -52,6 +52,15 @@ std::string table(const Fit& fit, std::string_view title, const std::vector<Esti
   return fmt::format("\n{}:\n{}", title, aligned(rows));
 }
 
+std::string down_weighted(const Fit& fit) {
+  constexpr std::size_t most_listed = 15;
+  const std::vector<RowWeight> rows = fit.down_weighted();
+  if (rows.empty()) return {};
+  std::string text = fmt::format("Rows with under a quarter of full weight ({}):", rows.size());
+  for (std::size_t i = 0; i < std::min(rows.size(), most_listed); ++i) text += fmt::format(" {}", rows[i].row + 1);
+  return text + (rows.size() > most_listed ? " ...\n" : "\n");
+}
+
 }  // namespace
 
 std::string summary(const Fit& fit) {
@@ -64,6 +73,7 @@ std::string summary(const Fit& fit) {
   text += table(fit, "Shape", fit.shapes(), false) + "\n";
 
   if (!std::isnan(fit.scale())) text += fmt::format("Scale: {}\n", number(fit.scale()));
+  text += down_weighted(fit);
   text += fmt::format("Standard errors: {}", fit.covariance_kind());
   if (std::isfinite(fit.degrees_of_freedom())) {
     text += fmt::format(", on {} degrees of freedom", fit.degrees_of_freedom());

@@ -8,6 +8,8 @@
 #include <mest/table.hpp>
 #include <mest/views.hpp>
 
+#include <functional>
+#include <span>
 #include <string_view>
 
 namespace mest {
@@ -19,5 +21,13 @@ Fit fit(const Table& table, std::string_view formula, const Loss& loss,
 /// fit(x, y, Laplace{}) on the caller's own Eigen matrix and vector, which are not copied.
 /// An intercept is added unless Options::intercept is false.
 Fit fit(MatrixView x, VectorView y, const Loss& loss, const Options& options = {});
+
+/// A nonlinear model of one row's columns and the parameters in Options::start. It is traced, as a
+/// loss is, so its derivatives are exact:
+///
+///     const auto decay = [](auto x, auto b) { return b[0] * exp(-b[1] * x[0]); };
+///     fit(x, y, decay, Huber{}, {.start = {{"height", 1}, {"rate", 0.1}}});
+using CurveFunction = std::function<Expr(std::span<const Expr> x, std::span<const Expr> b)>;
+Fit fit(MatrixView x, VectorView y, const CurveFunction& curve, const Loss& loss, const Options& options);
 
 }  // namespace mest

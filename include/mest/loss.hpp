@@ -182,4 +182,7 @@ class Loss {
   std::vector<bool> fixed_;
 };
 
+/// The loss with the traits that it is seen to have, in place of those in the spec but `robust`.
+Loss with_observed_traits(LossSpec spec);
+
 }  // namespace mest

@@ -6,7 +6,9 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 namespace mest {
 
@@ -34,7 +36,19 @@ struct Iteration {
   double smoothing = 0;  ///< The width in u over which a kink is rounded off, if it is.
 };
 
+/// A parameter of a nonlinear model, and where its search begins.
+struct Parameter {
+  std::string name;
+  double start = 0;
+};
+
+/// Reads "a=1, b=0.1". Throws InputError.
+std::vector<Parameter> parse_start(std::string_view text);
+
 struct Options {
+  /// These make a formula nonlinear: "y ~ a * exp(-b * x)" with {{"a", 1}, {"b", 0.1}}.
+  std::vector<Parameter> start = {};
+
   /// Precision weights: row i has scale sigma / sqrt(w_i), under every loss. 0 leaves the row out.
   RowValues weights = {};
   /// Known scales, one for each row or one for all. No scale is then estimated.

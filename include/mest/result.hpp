@@ -27,6 +27,11 @@ struct Estimate {
   bool at_bound = false;  ///< A shape that ran to its bound or to infinity.
 };
 
+struct RowWeight {
+  Index row;  ///< Of the data, counted from 0.
+  double weight;
+};
+
 struct FitRecord;
 
 /// The result of fit(). It is cheap to copy, and it does not refer to the data.
@@ -74,6 +79,9 @@ class Fit {
   /// The weight that each row has in the end: its precision weight times psi(u) / u. Weighted least
   /// squares with these gives the same fit, under a smooth, symmetric loss.
   [[nodiscard]] std::vector<double> weights() const;
+  /// The rows whose robust weight, psi(u) / u as a share of its value at u = 0, is below a limit.
+  /// Only a smooth, symmetric loss has such weights.
+  [[nodiscard]] std::vector<RowWeight> down_weighted(double limit = 0.25) const;
   /// For new rows, given as they were to fit(). A row with a missing value gives NaN.
   [[nodiscard]] std::vector<double> predict(const Table& table) const;
   [[nodiscard]] std::vector<double> predict(MatrixView x) const;

@@ -50,6 +50,13 @@ struct BandStep {
   bool at_optimum = false;  ///< The step gains nothing beyond rounding: x is already optimal.
 };
 
+/// What decides whether a solver can take a problem.
+struct Structure {
+  Traits traits;
+  bool joint = false;      ///< A scale or shapes must move together with the coefficients.
+  bool nonlinear = false;  ///< In the coefficients.
+};
+
 /// x holds the coefficients, then the parameters of the log scale and the shapes where these are
 /// estimated jointly. The coefficients are those of orthonormalised columns, so the problem is well
 /// conditioned whatever the data's units.
@@ -60,6 +67,7 @@ class Problem {
   [[nodiscard]] virtual Index rows() const = 0;
   [[nodiscard]] virtual Index size() const = 0;
   [[nodiscard]] virtual Index coefficients() const = 0;
+  [[nodiscard]] virtual Structure structure() const = 0;
   [[nodiscard]] virtual const Loss& loss() const = 0;
   [[nodiscard]] virtual std::span<const double> lower_bounds() const = 0;
   [[nodiscard]] virtual std::span<const double> upper_bounds() const = 0;
@@ -97,10 +105,8 @@ class Solver {
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual std::string summary() const = 0;
 
-  /// Why it cannot fit this loss, worded to follow "cannot fit LOSS, ". `joint` says that a scale
-  /// or shapes must move together with the coefficients.
-  [[nodiscard]] virtual std::optional<std::string> refusal(const Traits& /*traits*/,
-                                                           bool /*joint*/) const {
+  /// Why it cannot take such a problem, worded to follow "cannot fit LOSS, ".
+  [[nodiscard]] virtual std::optional<std::string> refusal(const Structure& /*structure*/) const {
     return std::nullopt;
   }
   /// `auto` takes the solver that bids highest among those that do not refuse.

@@ -1,0 +1,15 @@
+// Takes the user's start for a curve into the valley of the optimum, where a solver's local steps
+// can be trusted.
+#pragma once
+
+#include <mest/loss.hpp>
+
+#include "framework/model/curve.hpp"
+
+namespace mest {
+
+/// Works on a sample of at most `most_rows`. Gives the start itself if nothing is better.
+Vector approach_curve(const Curve& curve, const Vector& start, const RowSet& rows, Index most_rows,
+                      const Loss& loss, std::uint64_t seed);
+
+}  // namespace mest

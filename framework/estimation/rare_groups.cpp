@@ -1,0 +1,97 @@
+#include "framework/estimation/rare_groups.hpp"
+
+#include <algorithm>
+
+namespace mest {
+namespace {
+
+// The rows that a step along a direction moves, and how fast.
+struct Group {
+  Vector direction;
+  std::vector<Index> rows;
+  std::vector<double> rates;
+};
+
+// A column that is at its centre in most rows, as an indicator is.
+std::optional<Group> column_group(const BasisModel& model, Index kept) {
+  const Design& design = model.design();
+  const Index column = model.basis().kept[kept];
+  if (design.generator || design.sources[column].data == nullptr || design.spreads[column] > 0) return std::nullopt;
+  Group group;
+  for (Index i = 0; i < model.rows(); ++i) {
+    const double value = design.value(i, column);
+    if (value == 0) continue;
+    group.rows.push_back(i);
+    group.rates.push_back(value * design.rows->scale(i));
+  }
+  group.direction = Vector::Unit(model.size(), kept);
+  model.basis().whitening.triangularView<Eigen::Upper>().solveInPlace(group.direction);
+  return group;
+}
+
+// A direction that no row with any weight determines, such as that of a rare baseline level.
+std::optional<Group> abandoned_group(Objective& objective, std::span<const double> x) {
+  const Index size = objective.size();
+  const Evaluation& at = objective.evaluate(x, Curvature::reweighted);
+  Matrix gram = Eigen::Map<const Matrix>(at.hessian.data(), size, size);
+  const double typical = gram.trace() / real(size);
+  if (Cholesky::of(gram - 1e-9 * typical * Matrix::Identity(size, size))) return std::nullopt;
+  const auto factor = Cholesky::of(gram + 1e-12 * typical * Matrix::Identity(size, size));
+  if (!factor) return std::nullopt;
+  Group group;
+  group.direction = factor->solve(factor->solve(Vector::LinSpaced(size, 1, 2))).normalized();
+  const Vector unwhitened = times(objective.model().whitening(), group.direction);
+  std::vector<double> rates(kernels::padded(objective.rows()));
+  objective.evaluate(x, Curvature::none, [&](const RowBlock& block) {
+    kernels::active().combine(block.z, unwhitened.data(), nullptr, block.padded, &rates[block.first]);
+  });
+  for (Index i = 0; i < objective.rows(); ++i) {
+    if (std::abs(rates[i]) < 1e-6) continue;
+    group.rows.push_back(i);
+    group.rates.push_back(rates[i]);
+  }
+  return group;
+}
+
+bool reseat(const Group& group, const BoundLoss& loss, double scale, std::span<double> residuals,
+            std::vector<double>& x) {
+  if (group.rows.empty()) return false;
+  std::vector<double> steps;
+  for (std::size_t k = 0; k < group.rows.size(); ++k) steps.push_back(residuals[group.rows[k]] / group.rates[k]);
+  // A row's own value, since halfway between two may be near neither.
+  const Index last = std::ssize(steps) - 1;
+  std::ranges::nth_element(steps, steps.begin() + last / 2);
+  const double step = steps[last / 2];
+  double gain = 0;
+  const std::vector<Index> judged = sample_rows(last + 1, 1000, 0);
+  for (const Index k : judged) {
+    const double residual = residuals[group.rows[k]];
+    gain += loss.at(residual / scale).rho - loss.at((residual - step * group.rates[k]) / scale).rho;
+  }
+  if (!(gain > 0.01 * real(std::ssize(judged)))) return false;
+  for (std::size_t k = 0; k < group.rows.size(); ++k) residuals[group.rows[k]] -= step * group.rates[k];
+  view(x) += step * group.direction;
+  return true;
+}
+
+}  // namespace
+
+bool reseat_rare_groups(Objective& objective, const BasisModel& model, std::vector<double>& x) {
+  if (model.second_derivatives() > 0) return false;
+  const BoundLoss loss(objective.loss(), objective.loss().values());
+  std::vector<double> residuals;
+  bool moved = false;
+  const auto try_group = [&](const std::optional<Group>& group) {
+    if (!group) return;
+    if (residuals.empty()) {
+      objective.evaluate(x, Curvature::none);
+      residuals.assign(objective.residuals().begin(), objective.residuals().end());
+    }
+    moved |= reseat(*group, loss, objective.scale(x), residuals, x);
+  };
+  for (Index j = 0; j < model.size(); ++j) try_group(column_group(model, j));
+  try_group(abandoned_group(objective, x));
+  return moved;
+}
+
+}  // namespace mest

@@ -1,0 +1,166 @@
+#include "framework/estimation/s_search.hpp"
+
+#include "framework/estimation/s_scale.hpp"
+#include "framework/kernels/block.hpp"
+#include "framework/loss/bound_loss.hpp"
+#include "framework/random.hpp"
+
+#include <algorithm>
+
+namespace mest {
+namespace {
+
+using kernels::block_rows;
+
+constexpr std::size_t finalists = 5;
+
+// Rows held in memory, with residuals relative to a base point, on which candidates are improved.
+class Sample {
+ public:
+  Sample(const Model& model, const Vector& base, Index count, std::uint64_t stream)
+      : model_(model),
+        base_(base),
+        size_(model.size()),
+        count_(std::min(count, model.rows())),
+        rows_(model.gather(span_of(base), sample_rows(model.rows(), count, stream), size_)),
+        residuals_(rows_.rows()),
+        share_(s_share(count_, size_)) {}
+
+  [[nodiscard]] bool is_whole() const { return count_ == model_.rows(); }
+
+  // The fit through random rows. One that adds nothing to the earlier ones is passed over (Koller
+  // and Stahel, 2017), and what no row determines stays at the base.
+  [[nodiscard]] Vector elemental(std::uint64_t stream) const {
+    Matrix directions(size_, size_);
+    Vector step = Vector::Zero(size_);
+    Vector row(size_);
+    Index found = 0;
+    for (Index tries = 0; found < size_ && tries < (2 * size_) + 20; ++tries) {
+      const auto i = static_cast<Index>(uniform(stream, tries) * real(count_));
+      row = rows_.row(i).head(size_);
+      const double length = row.squaredNorm();
+      const double miss = rows_(i, size_) - row.dot(step);
+      for (Index k = 0; k < found; ++k) row -= directions.col(k).dot(row) * directions.col(k);
+      const double left = row.squaredNorm();
+      if (!(left > 1e-14 * length)) continue;
+      step += miss / left * row;
+      directions.col(found++) = row / std::sqrt(left);
+    }
+    return base_ + step;
+  }
+
+  // The S-scale at x, or infinity if it is no less than `to_beat`, which one sum shows.
+  double scale(const Vector& x, double to_beat = infinity, double tolerance = 1e-3) {
+    set_residuals(x);
+    if (to_beat < infinity && sum_of_rho(to_beat, nullptr) >= share_ * real(count_)) return infinity;
+    return s_scale({residuals_.data(), residuals_.data() + count_}, share_,
+                   16 * model_.exactness(span_of(x)), tolerance);
+  }
+
+  // One step of reweighting at this scale, and one of the scale's own iteration. Gives the former's length.
+  double improve(Start& candidate) {
+    set_residuals(candidate.x);
+    Matrix sums = Matrix::Zero(size_, size_ + 1);
+    const double total = sum_of_rho(candidate.scale, &sums);
+    Matrix gram = sums.leftCols(size_);
+    gram.diagonal().array() += 1e-10 * gram.diagonal().maxCoeff();
+    const auto factor = Cholesky::of(std::move(gram));
+    const Vector step = factor ? factor->solve(sums.col(size_)) : Vector::Zero(size_);
+    candidate.x += candidate.scale * step;
+    candidate.scale *= std::sqrt(total / (share_ * real(count_)));
+    return step.norm();
+  }
+
+  void refine(Start& candidate, int most_steps, double tolerance) {
+    candidate.scale = scale(candidate.x);
+    for (int steps = 0; steps < most_steps && candidate.scale > 0; ++steps) {
+      if (!(improve(candidate) > tolerance)) break;
+    }
+    candidate.scale = scale(candidate.x, infinity, 1e-10);
+  }
+
+ private:
+  void set_residuals(const Vector& x) {
+    const Vector back = base_ - x;
+    kernels::active().combine(columns_of(rows_, size_), back.data(), &rows_(0, size_), rows_.rows(), residuals_.data());
+  }
+
+  // Also adds up the weighted normal equations, if they are asked for.
+  double sum_of_rho(double scale, Matrix* equations) const {
+    const kernels::Table& kernel = kernels::active();
+    const Block block(2 + loss_.outputs());
+    double total = 0;
+    for (Index i = 0; i < count_; i += block_rows) {
+      const Index count = std::min(block_rows, count_ - i);
+      const Index padded = kernels::padded(count);
+      kernel.multiply(&residuals_[i], nullptr, 1 / scale, padded, block[0]);
+      const LossBlock values = loss_.evaluate(block[0], count, block[2]);
+      total += kernel.dot(values.rho(), nullptr, padded);
+      if (equations == nullptr) continue;
+      BoundLoss::reweight(values, 0, block[1]);
+      const kernels::Columns z{&rows_(i, 0), size_, rows_.rows()};
+      kernel.cross(z, z, block[1], padded, true, equations->data(), size_);
+      kernel.project(z, values.psi(), padded, &(*equations)(0, size_));
+    }
+    return total;
+  }
+
+  const Model& model_;
+  const BoundLoss loss_{s_loss(), {}};
+  Vector base_;
+  Index size_;
+  Index count_;
+  Matrix rows_;
+  Vector residuals_;
+  double share_;
+};
+
+void keep_best(std::vector<Start>& candidates, std::size_t count) {
+  std::ranges::stable_sort(candidates, {}, &Start::scale);
+  // Two that have found one valley are one candidate.
+  const auto repeats = std::ranges::unique(candidates, [](const Start& a, const Start& b) {
+    return (a.x - b.x).norm() <= 0.02 * a.scale;
+  });
+  candidates.erase(repeats.begin(), repeats.end());
+  if (candidates.size() > count) candidates.resize(count);
+}
+
+}  // namespace
+
+Index subset_count(Index rows, Index coefficients) {
+  // Enough to draw a clean one from half-bad data but once in 1000, up to a limit. On few rows the
+  // S-scale has many shallow minima, and subsets are cheap.
+  const double for_breakdown = std::log(1e-3) / std::log1p(-std::exp2(-real(coefficients)));
+  const double limit = std::clamp(1e6 / square(real(coefficients)), 20.0, 500.0);
+  return static_cast<Index>(std::max(std::min(for_breakdown, limit), std::min(1e5 / real(rows), 2 * limit)));
+}
+
+Start search_s_estimate(const Model& model, const Starts& others, std::uint64_t seed) {
+  const Index size = model.size();
+  const Vector& base = others.candidates.front().x;
+  Sample small(model, base, 200 + (10 * size), seed);
+  std::vector<Start> best;
+  for (Index k = 0; k < subset_count(model.rows(), size); ++k) {
+    Start candidate{small.elemental(scramble(seed, k)), 0};
+    const double to_beat = best.size() < 2 * finalists ? infinity : best.back().scale;
+    // One that is far worse than the rest will not catch up in two steps.
+    candidate.scale = small.scale(candidate.x, (small.is_whole() ? 4 : 2) * to_beat, 0.1);
+    if (candidate.scale == infinity) continue;
+    for (int steps = 0; steps < 2 && candidate.scale > 0; ++steps) small.improve(candidate);
+    candidate.scale = small.scale(candidate.x, to_beat);
+    if (!(candidate.scale < infinity)) continue;
+    best.push_back(std::move(candidate));
+    keep_best(best, 2 * finalists);
+    if (best.front().scale == 0) break;
+  }
+  best.insert(best.end(), others.candidates.begin(), others.candidates.end());
+  for (Start& candidate : best) small.refine(candidate, small.is_whole() ? 200 : 5, 1e-4);
+  keep_best(best, finalists);
+  if (small.is_whole()) return best.front();
+
+  Sample large(model, base, 4000 + (10 * size), seed + 1);
+  for (Start& candidate : best) large.refine(candidate, large.is_whole() ? 40 : 10, 2e-3);
+  return *std::ranges::min_element(best, {}, &Start::scale);
+}
+
+}  // namespace mest
