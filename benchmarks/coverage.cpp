@@ -19,7 +19,8 @@ struct Coverage {
 // `truth` has its shapes fixed at their true values, and the fit estimates those that it can.
 Coverage study(const mest::Loss& truth, int draws) {
   const mest::Loss loss = truth.traits().piecewise_linear ? truth : mest::find_loss(truth.name());
-  const mest::Distribution noise(truth.traits().robust ? mest::find_loss("student_t(df=4)") : truth);
+  const mest::Distribution noise(truth.traits().robust ? mest::find_loss("student_t(df=4)")
+                                                       : truth);
   std::vector<double> parameters{1, 2, -1, 0.5};
   for (std::size_t j = 0; j < loss.shapes().size(); ++j) {
     if (loss.is_estimated(j)) parameters.push_back(truth.values()[j]);
@@ -40,7 +41,8 @@ Coverage study(const mest::Loss& truth, int draws) {
     std::vector<mest::Estimate> estimates = fit.coefficients();
     estimates.insert(estimates.end(), fit.shapes().begin(), fit.shapes().end());
     for (Eigen::Index j = 0; j < coverage.percent.size() && fit.converged(); ++j) {
-      if (estimates[j].lower <= parameters[j] && parameters[j] <= estimates[j].upper) ++coverage.percent[j];
+      if (estimates[j].lower <= parameters[j] && parameters[j] <= estimates[j].upper)
+        ++coverage.percent[j];
     }
   }
   coverage.percent = coverage.percent * 100 / draws;
@@ -51,8 +53,18 @@ Coverage study(const mest::Loss& truth, int draws) {
 
 int main(int argc, char** argv) {
   const int draws = argc > 1 ? std::stoi(argv[1]) : 2000;
-  std::vector<std::string> losses{"gaussian", "laplace", "quantile(tau=0.5)", "quantile(tau=0.8)", "student_t(df=4)", "cauchy", "logistic", "gumbel",
-      "generalized_normal(beta=1.1)", "generalized_normal(beta=3)", "skew_normal(alpha=3)", "contaminated_normal(eps=0.1, k=4)"};
+  std::vector<std::string> losses{"gaussian",
+                                  "laplace",
+                                  "quantile(tau=0.5)",
+                                  "quantile(tau=0.8)",
+                                  "student_t(df=4)",
+                                  "cauchy",
+                                  "logistic",
+                                  "gumbel",
+                                  "generalized_normal(beta=1.1)",
+                                  "generalized_normal(beta=3)",
+                                  "skew_normal(alpha=3)",
+                                  "contaminated_normal(eps=0.1, k=4)"};
   for (const mest::Loss& loss : mest::registered_losses()) {
     if (loss.traits().robust) losses.push_back(loss.name());
   }
@@ -64,7 +76,8 @@ int main(int argc, char** argv) {
     const auto [percent, failures] = study(mest::find_loss(loss), draws);
     const Eigen::ArrayXd slopes = percent.segment(1, 3);
     const Eigen::ArrayXd shapes = percent.tail(percent.size() - 4);
-    fmt::print("| `{}` | {:.1f} | {:.1f} | {:.1f} | {} |\n", loss, percent[0], fmt::join(slopes, ", "), fmt::join(shapes, ", "), failures);
+    fmt::print("| `{}` | {:.1f} | {:.1f} | {:.1f} | {} |\n", loss, percent[0],
+               fmt::join(slopes, ", "), fmt::join(shapes, ", "), failures);
     all_cover &= percent.minCoeff() >= 90 && slopes.minCoeff() >= 93 && slopes.maxCoeff() <= 97;
   }
   return all_cover ? 0 : 1;

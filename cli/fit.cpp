@@ -13,7 +13,8 @@ namespace {
 void log_iteration(const Iteration& iteration) {
   LOG(INFO) << fmt::format("iteration {}: objective {:.15g}, scale {:.8g}, passes {}",
                            iteration.number, iteration.objective, iteration.scale, iteration.passes)
-            << (iteration.smoothing > 0 ? fmt::format(", smoothing {:.2g}", iteration.smoothing) : "");
+            << (iteration.smoothing > 0 ? fmt::format(", smoothing {:.2g}", iteration.smoothing)
+                                        : "");
 }
 
 }  // namespace
@@ -31,7 +32,8 @@ int run_fit(FitArguments arguments) {
 
   const Fit result = fit(table, arguments.formula, loss, arguments.options);
   fmt::print("{}", arguments.json ? to_json(result, reading.count()) + "\n" : summary(result));
-  for (const std::string& warning : result.warnings()) fmt::print(stderr, "mest: warning: {}\n", warning);
+  for (const std::string& warning : result.warnings())
+    fmt::print(stderr, "mest: warning: {}\n", warning);
   if (result.converged()) return exit_success;
   fmt::print(stderr, "mest: the fit did not converge: {}\n", result.stop_reason());
   return exit_failure;

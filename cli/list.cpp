@@ -11,7 +11,8 @@ std::string signature(const Loss& loss) {
   std::vector<std::string> shapes;
   for (std::size_t j = 0; j < loss.shapes().size(); ++j) {
     const std::string_view name = loss.shapes()[j].name;
-    shapes.push_back(loss.is_estimated(j) ? std::string(name) : fmt::format("{}={}", name, loss.values()[j]));
+    shapes.push_back(loss.is_estimated(j) ? std::string(name)
+                                          : fmt::format("{}={}", name, loss.values()[j]));
   }
   return shapes.empty() ? loss.name() : fmt::format("{}({})", loss.name(), fmt::join(shapes, ", "));
 }
@@ -28,7 +29,8 @@ std::string suited_solvers(const Loss& loss) {
 
 int run_list() {
   for (const bool robust : {false, true}) {
-    fmt::print("{}:\n", robust ? "Robust losses" : "Noise models (a shape with no value is estimated)");
+    fmt::print("{}:\n",
+               robust ? "Robust losses" : "Noise models (a shape with no value is estimated)");
     for (const Loss& loss : registered_losses()) {
       if (loss.traits().robust != robust) continue;
       fmt::print("  {:<28} {}\n  {:<28} solvers: {}\n", signature(loss), loss.summary(), "",

@@ -9,7 +9,8 @@ namespace mest::cli {
 Loss LossArguments::loss() const {
   if (!nll.empty()) return typed_loss({.formula = nll, .shapes = params});
   if (!rho.empty()) return typed_loss({.formula = rho, .shapes = params, .robust = true});
-  if (!params.empty()) throw InputError("--param declares a shape of --nll or --rho, and needs one");
+  if (!params.empty())
+    throw InputError("--param declares a shape of --nll or --rho, and needs one");
   return name.ends_with(".toml") ? read_loss(name) : find_loss(name);
 }
 

@@ -27,21 +27,28 @@ constexpr auto examples = R"help(Examples:
 Exit status: 0 for a converged fit, 1 for one that failed, 2 for bad usage or bad input.)help";
 
 void add_loss(CLI::App& command, const char* flag, LossArguments& loss) {
-  CLI::Option* name =
-      command.add_option(flag, loss.name, "NAME, \"NAME(key=value, ...)\" or FILE.toml: see mest list");
-  CLI::Option* nll = command.add_option("--nll", loss.nll, "A noise model: minus its log-density, in u");
+  CLI::Option* name = command.add_option(
+      flag, loss.name, "NAME, \"NAME(key=value, ...)\" or FILE.toml: see mest list");
+  CLI::Option* nll =
+      command.add_option("--nll", loss.nll, "A noise model: minus its log-density, in u");
   name->type_name("LOSS");
   nll->type_name("EXPR")->excludes(name);
-  command.add_option("--rho", loss.rho, "A robust loss, in u")->type_name("EXPR")->excludes(name, nll);
-  command.add_option("--param", loss.params, "A shape: \"NAME=START\" or \"NAME=START in (LOW, HIGH)\"")
+  command.add_option("--rho", loss.rho, "A robust loss, in u")
+      ->type_name("EXPR")
+      ->excludes(name, nll);
+  command
+      .add_option("--param", loss.params,
+                  "A shape: \"NAME=START\" or \"NAME=START in (LOW, HIGH)\"")
       ->type_name("SHAPE")
       ->allow_extra_args(false);
 }
 
 CLI::App* add_check(CLI::App& app, CheckArguments& arguments) {
-  CLI::App* command = app.add_subcommand("check", "Test a loss; the exit status is 1 if it is unsound");
+  CLI::App* command =
+      app.add_subcommand("check", "Test a loss; the exit status is 1 if it is unsound");
   add_loss(*command, "LOSS,--loss", arguments.loss);
-  command->add_option("--seed", arguments.seed, "For the samples that it is fitted to [1]")->type_name("N");
+  command->add_option("--seed", arguments.seed, "For the samples that it is fitted to [1]")
+      ->type_name("N");
   command->add_flag("--json", arguments.json, "Print the findings as JSON");
   return command;
 }
@@ -57,12 +64,17 @@ CLI::App* add_fit(CLI::App& app, FitArguments& arguments) {
   add_loss(*command, "--loss", arguments.loss);
   add("--start", arguments.start, "\"a=1,b=2\"", "The parameters of a nonlinear formula");
   add("--solver", options.solver, "NAME", "auto, closed-form, irls, newton, ceres or lp [auto]");
-  add("--weights", options.weights.column, "COLUMN", "Precisions: a row's scale is sigma / sqrt(w)");
+  add("--weights", options.weights.column, "COLUMN",
+      "Precisions: a row's scale is sigma / sqrt(w)");
   add("--sigma", options.sigma.column, "COLUMN", "Each row's known scale");
-  command->add_option_function<double>("--scale", [&](double scale) { options.scale = scale; },
-                                       "One known scale for every row")->type_name("VALUE");
-  add("--scale-model", options.scale_model, "\"~ TERMS\"", "The log of the scale is linear in these");
-  add("--covariance", options.covariance, "KIND", "auto, model, hc0 to hc3, cluster(COLUMN) or bootstrap");
+  command
+      ->add_option_function<double>(
+          "--scale", [&](double scale) { options.scale = scale; }, "One known scale for every row")
+      ->type_name("VALUE");
+  add("--scale-model", options.scale_model, "\"~ TERMS\"",
+      "The log of the scale is linear in these");
+  add("--covariance", options.covariance, "KIND",
+      "auto, model, hc0 to hc3, cluster(COLUMN) or bootstrap");
   add("--replications", options.replications, "N", "Of the bootstrap [1000]");
   add("--level", options.level, "X", "The confidence level of the intervals [0.95]");
   add("--tolerance", options.tolerance, "X", "How near the optimum a fit must end [1e-10]");
@@ -75,13 +87,15 @@ CLI::App* add_fit(CLI::App& app, FitArguments& arguments) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Regression as M-estimation: the right fit under any loss, with standard errors.", "mest");
+  CLI::App app("Regression as M-estimation: the right fit under any loss, with standard errors.",
+               "mest");
   app.footer(examples);
   app.set_version_flag("--version", fmt::format("mest {}", version));
   app.require_subcommand(0, 1);
   FitArguments fit_arguments;
   const CLI::App* fit = add_fit(app, fit_arguments);
-  const CLI::App* list = app.add_subcommand("list", "List the losses and solvers, and which suits which");
+  const CLI::App* list =
+      app.add_subcommand("list", "List the losses and solvers, and which suits which");
   CheckArguments check_arguments;
   const CLI::App* check = add_check(app, check_arguments);
   std::vector<std::string> plugins;

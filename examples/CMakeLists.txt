@@ -7,5 +7,7 @@ foreach(source ${examples})
   add_test(NAME example_${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+target_link_libraries(learn_noise_for_ceres PRIVATE Ceres::ceres)
+
 add_subdirectory(plugin)
 mest_strict(two_piece_t)

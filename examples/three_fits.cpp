@@ -19,7 +19,8 @@ Eigen::Index best_fit(const char* title, const std::function<double(double x)>& 
   const Eigen::VectorXd precision = x.array().pow(-4);  // Right when the spread is x^2.
   Eigen::Array3d errors = Eigen::Array3d::Zero();
   for (int draw = 0; draw < draws; ++draw) {
-    const Eigen::VectorXd y = x.unaryExpr([&](double at) { return 1 + true_slope * at + noise(at); });
+    const Eigen::VectorXd y =
+        x.unaryExpr([&](double at) { return 1 + true_slope * at + noise(at); });
     const Eigen::Array3d slopes{mest::fit(x, y, mest::Gaussian{}).estimates()[1],
                                 mest::fit(x, y, mest::Laplace{}).estimates()[1],
                                 mest::fit_weighted_gaussian(x, y, precision).estimates()[1]};

@@ -9,7 +9,8 @@ int main() {
   fmt::print("{:<8}{:>18}{:>12}{:>8}\n", "solver", "objective", "iterations", "passes");
   for (const char* solver : {"lp", "irls", "ceres"}) {
     const mest::Fit fit = mest::fit(plant, "stack_loss ~ .", mest::Laplace{}, {.solver = solver});
-    fmt::print("{:<8}{:>18.10f}{:>12}{:>8}\n", solver, fit.objective(), fit.iterations(), fit.passes());
+    fmt::print("{:<8}{:>18.10f}{:>12}{:>8}\n", solver, fit.objective(), fit.iterations(),
+               fit.passes());
     all_converged &= fit.converged();
   }
   return all_converged ? 0 : 1;

@@ -47,14 +47,15 @@ Finding check_recovery(const Loss& loss, std::uint64_t seed) {
   if (!found.converged()) return finding;
   const double miss = std::abs(found.estimates()[1] - slope) / found.std_errors()[1];
   finding.passed = miss < 5;
-  finding.detail = fmt::format("on {} rows of {} noise, the slope is {:.1f} standard errors off", rows,
-                               loss.traits().robust ? "normal" : "its own", miss);
+  finding.detail = fmt::format("on {} rows of {} noise, the slope is {:.1f} standard errors off",
+                               rows, loss.traits().robust ? "normal" : "its own", miss);
   if (loss.traits().robust) return finding;
   // Twice the gain over the truth is chi-squared, which tests every parameter at once.
   const double parameters = 3 + real(std::ssize(found.shapes()));
   const double deviance = 2 * (found.log_likelihood() - true_log_likelihood);
   finding.passed &= deviance > -1e-6 && deviance < 25 + (3 * parameters);
-  finding.detail += fmt::format("; the truth's deviance is {:.1f} for {} parameters", deviance, parameters);
+  finding.detail +=
+      fmt::format("; the truth's deviance is {:.1f} for {} parameters", deviance, parameters);
   return finding;
 }
 

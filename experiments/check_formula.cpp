@@ -67,7 +67,8 @@ bool derivatives_hold(const Loss& loss, double u, std::vector<double> shapes) {
     above = outputs_at(loss, u, shapes);
     shapes[j] = value;
     hold &= is_slope(3 + j, 0) && is_slope(3 + count + j, 1);
-    for (std::size_t k = 0; k <= j; ++k) hold &= is_slope(3 + (2 * count) + (j * (j + 1) / 2) + k, 3 + k);
+    for (std::size_t k = 0; k <= j; ++k)
+      hold &= is_slope(3 + (2 * count) + (j * (j + 1) / 2) + k, 3 + k);
   }
   return hold;
 }
@@ -80,8 +81,10 @@ std::string closed_form_fault(const Loss& loss) {
   for (const double p : {0.001, 0.2, 0.7, 0.99}) {
     const double u = noise.quantile(p);
     const double mass = std::exp(integrate(bound, u, -1).log_mass() - log_total);
-    if (!(std::abs(mass - p) < 1e-7)) return fmt::format("the quantile for {} has {:.6g} below it", p, mass);
-    if (!(std::abs(noise.cdf(u) - p) < 1e-7)) return fmt::format("the CDF is wrong at u = {:.4g}", u);
+    if (!(std::abs(mass - p) < 1e-7))
+      return fmt::format("the quantile for {} has {:.6g} below it", p, mass);
+    if (!(std::abs(noise.cdf(u) - p) < 1e-7))
+      return fmt::format("the CDF is wrong at u = {:.4g}", u);
   }
   return {};
 }
@@ -98,13 +101,15 @@ Finding check_values(const Loss& loss) {
     for (const double u : points) {
       const LossValues at = bound.at(u);
       // A loss that is already astronomical may overflow: its density is 0 either way.
-      if (highest > 1e100 || (std::isfinite(at.rho) && (u == 0 || std::isfinite(at.psi + at.psi_slope)))) {
+      if (highest > 1e100 ||
+          (std::isfinite(at.rho) && (u == 0 || std::isfinite(at.psi + at.psi_slope)))) {
         highest = std::max(highest, at.rho);
         continue;
       }
       return {"finite values", false,
-              fmt::format("at u = {:.4g}{}, the loss is {:.4g} and its derivatives are {:.4g} and {:.4g}",
-                          u, where(loss, shapes), at.rho, at.psi, at.psi_slope)};
+              fmt::format(
+                  "at u = {:.4g}{}, the loss is {:.4g} and its derivatives are {:.4g} and {:.4g}",
+                  u, where(loss, shapes), at.rho, at.psi, at.psi_slope)};
     }
   }
   return {"finite values", true, "for u from -1000 to 1000"};
@@ -115,7 +120,8 @@ Finding check_derivatives(const Loss& loss) {
     for (const double u : probe_points()) {
       if (std::abs(u) > 30 || derivatives_hold(loss, u, shapes)) continue;
       return {"derivatives", false,
-              fmt::format("they differ from finite differences at u = {:.4g}{}", u, where(loss, shapes))};
+              fmt::format("they differ from finite differences at u = {:.4g}{}", u,
+                          where(loss, shapes))};
     }
   }
   return {"derivatives", true, "they match finite differences"};
@@ -132,10 +138,12 @@ Finding check_traits(const Loss& loss) {
   std::vector<std::string_view> held;
   for (const auto& [name, trait] : traits) {
     if (!(loss.traits().*trait)) continue;
-    if (!(observed.*trait)) return {"traits", false, fmt::format("it is declared {}, but is not", name)};
+    if (!(observed.*trait))
+      return {"traits", false, fmt::format("it is declared {}, but is not", name)};
     held.push_back(name);
   }
-  return {"traits", true, held.empty() ? "none is claimed" : fmt::format("{}", fmt::join(held, ", "))};
+  return {"traits", true,
+          held.empty() ? "none is claimed" : fmt::format("{}", fmt::join(held, ", "))};
 }
 
 Finding check_density(const Loss& loss) {
@@ -153,10 +161,13 @@ Finding check_density(const Loss& loss) {
     const double mass = std::exp(log_mass - log_normaliser(loss, shapes).value);
     if (std::abs(mass - 1) < 1e-8) continue;
     return {"density", false,
-            fmt::format("with its log_normaliser it integrates to {:.9g}{}", mass, where(loss, shapes))};
+            fmt::format("with its log_normaliser it integrates to {:.9g}{}", mass,
+                        where(loss, shapes))};
   }
-  if (std::string fault = closed_form_fault(loss); !fault.empty()) return {"density", false, std::move(fault)};
-  return {"density", true, closed_form ? "it integrates to 1" : "it integrates, and is normalised by quadrature"};
+  if (std::string fault = closed_form_fault(loss); !fault.empty())
+    return {"density", false, std::move(fault)};
+  return {"density", true,
+          closed_form ? "it integrates to 1" : "it integrates, and is normalised by quadrature"};
 }
 
 }  // namespace mest

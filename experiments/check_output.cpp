@@ -14,7 +14,8 @@ std::string summary(const CheckReport& report) {
   }
   text += '\n';
   if (!std::isnan(report.gaussian_efficiency)) {
-    text += fmt::format("Efficiency under Gaussian noise: {:.1f}%\n", 100 * report.gaussian_efficiency);
+    text +=
+        fmt::format("Efficiency under Gaussian noise: {:.1f}%\n", 100 * report.gaussian_efficiency);
   }
   return text + fmt::format("Influence of one response: {}\nThe loss is {}.\n",
                             report.bounded_influence ? "bounded" : "unbounded",

@@ -75,7 +75,8 @@ Fit fit(MatrixView x, VectorView y, const Loss& loss, const Options& options) {
   return timed_fit(loss, options, x, y);
 }
 
-Fit fit(MatrixView x, VectorView y, const CurveFunction& curve, const Loss& loss, const Options& options) {
+Fit fit(MatrixView x, VectorView y, const CurveFunction& curve, const Loss& loss,
+        const Options& options) {
   return timed_fit(loss, options, x, y, curve);
 }
 

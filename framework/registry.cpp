@@ -45,7 +45,8 @@ class Registry {
 
  private:
   auto position(std::string_view name) const {
-    return std::ranges::find_if(entries_, [&](const Entry& entry) { return name_of(entry) == name; });
+    return std::ranges::find_if(entries_,
+                                [&](const Entry& entry) { return name_of(entry) == name; });
   }
 
   std::string_view kind_;
@@ -85,7 +86,8 @@ Loss find_loss(std::string_view text) {
       parsed.fail_at(setting.position, "expected key=value");
     }
     const Syntax& key = setting.operands[0];
-    if (std::ranges::count(given, key.text) > 0) parsed.fail_at(key.position, "this is given twice");
+    if (std::ranges::count(given, key.text) > 0)
+      parsed.fail_at(key.position, "this is given twice");
     given.push_back(key.text);
     const double value = parsed.to_number(setting.operands[1]);
     try {

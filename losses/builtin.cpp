@@ -5,8 +5,9 @@
 namespace mest {
 
 std::vector<Loss> builtin_losses() {
-  return {Gaussian{}, Laplace{}, Quantile{}, StudentT{}, Cauchy{}, Logistic{}, Gumbel{},
-          GeneralizedNormal{}, SkewNormal{}, ContaminatedNormal{}, Huber{}, Tukey{}, Welsch{}, GemanMcClure{}};
+  return {Gaussian{}, Laplace{},           Quantile{},   StudentT{},           Cauchy{}, Logistic{},
+          Gumbel{},   GeneralizedNormal{}, SkewNormal{}, ContaminatedNormal{}, Huber{},  Tukey{},
+          Welsch{},   GemanMcClure{}};
 }
 
 }  // namespace mest

@@ -7,7 +7,8 @@ namespace mest {
 /// f(u) = exp(-|u|) / 2. Maximum likelihood is least absolute deviations.
 struct Laplace {
   static constexpr auto name = "laplace";
-  static constexpr auto summary = "least absolute deviations: the median, which outliers barely move";
+  static constexpr auto summary =
+      "least absolute deviations: the median, which outliers barely move";
   static constexpr Traits traits{
       .convex = true, .symmetric = true, .smooth = false, .piecewise_linear = true};
 

@@ -40,9 +40,12 @@ class Neighbourhood {
     const std::vector<double> x = point(v);
     const Vector step = view(x) - centre_;
     // One round keeps the scale and the shapes where its coordinates still mean something.
-    if (step.tail(step.size() - problem_.coefficients()).lpNorm<Eigen::Infinity>() > 3) return false;
+    if (step.tail(step.size() - problem_.coefficients()).lpNorm<Eigen::Infinity>() > 3)
+      return false;
     const Traits& traits = problem_.loss().traits();
-    if (traits.robust && !traits.convex && step.norm() > largest_redescending_step * at_centre_.units[0]) return false;
+    if (traits.robust && !traits.convex &&
+        step.norm() > largest_redescending_step * at_centre_.units[0])
+      return false;
     const Evaluation& at = problem_.evaluate(x, Curvature::none);
     Vector slopes = view(at.gradient);
     for (Index j = problem_.coefficients(); j < slopes.size(); ++j) {
@@ -150,7 +153,8 @@ class Ceres final : public Solver {
   }
 
   void minimise(Problem& problem, std::vector<double>& x) const override {
-    follow_smoothing(problem, x, [&](double rough) { return minimise_in_rounds(problem, x, rough); });
+    follow_smoothing(problem, x,
+                     [&](double rough) { return minimise_in_rounds(problem, x, rough); });
   }
 };
 

@@ -15,8 +15,9 @@ constexpr double narrowing = 8;
 void extrapolate(Problem& problem, std::vector<double>& x, const Vector& move) {
   const Evaluation here = problem.evaluate(x, Curvature::none);
   std::vector<double> ahead = x;
-  view(ahead) =
-      (view(x) + move).cwiseMax(view(problem.lower_bounds())).cwiseMin(view(problem.upper_bounds()));
+  view(ahead) = (view(x) + move)
+                    .cwiseMax(view(problem.lower_bounds()))
+                    .cwiseMin(view(problem.upper_bounds()));
   const Vector step = view(ahead) - view(x);
   if (objective_change(here, problem.evaluate(ahead, Curvature::none), step) < 0) x = ahead;
 }

@@ -50,7 +50,9 @@ class Frugality {
   Frugality(const Problem& problem, Metric metric)
       : problem_(problem),
         reweighted_(metric == Metric::reweighted),
-        always_exact_(problem.coefficients() <= 10 || problem.rows() < 20 * problem.coefficients() || problem.structure().nonlinear) {}
+        always_exact_(problem.coefficients() <= 10 ||
+                      problem.rows() < 20 * problem.coefficients() ||
+                      problem.structure().nonlinear) {}
 
   [[nodiscard]] Curvature fresh() const {
     if (reweighted_) return Curvature::reweighted;

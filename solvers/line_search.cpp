@@ -27,7 +27,8 @@ double interpolate(const Trial& low, const Trial& high) {
   // Where the two tangents meet is the kink, if there is one; the secant suits a parabola.
   const double kink = 1 - (rise / (high.slope - low.slope));
   double share = -low.slope / (2 * rise);
-  if (high.slope > 0) share = std::abs(kink - 0.5) < 0.1 ? low.slope / (low.slope - high.slope) : kink;
+  if (high.slope > 0)
+    share = std::abs(kink - 0.5) < 0.1 ? low.slope / (low.slope - high.slope) : kink;
   // A loss that grows exponentially puts the tangents' meeting at the far end.
   if (high.slope > -1e3 * low.slope) share = std::min(share, 0.5);
   return low.length + (span * (std::isfinite(share) ? std::clamp(share, 1e-3, 0.9) : 0.5));
@@ -44,12 +45,14 @@ std::optional<Step> search_line(Problem& problem, std::span<const double> x, con
   for (Index j = problem.coefficients(); j < direction.size(); ++j) {
     if (direction[j] == 0) continue;
     // A little past the bound, so that clamping lands exactly on it.
-    longest = std::min(longest, 1.000001 * ((direction[j] > 0 ? upper : lower)[j] - x[j]) / direction[j]);
+    longest =
+        std::min(longest, 1.000001 * ((direction[j] > 0 ? upper : lower)[j] - x[j]) / direction[j]);
     length = std::min(length, largest_joint_step / std::abs(direction[j]));
   }
   // A redescending loss is to stay in the valley in which it starts.
   const bool redescending = problem.loss().traits().robust && !problem.loss().traits().convex;
-  if (redescending) longest = std::min(longest, largest_redescending_step * here.units[0] / direction.norm());
+  if (redescending)
+    longest = std::min(longest, largest_redescending_step * here.units[0] / direction.norm());
   const double reach = 4 * length;
   if (problem.size() > problem.coefficients()) longest = std::min(longest, reach);
 

@@ -81,8 +81,10 @@ class Lp final : public Solver {
   void minimise(Problem& problem, std::vector<double>& x) const override {
     const Index band = approach(problem, x);
     if (step_to_vertex(problem, x, band) || !problem.structure().nonlinear) return;
-    // A curve's optimum need not be a vertex of its linearisation, nor the start near enough to one.
-    follow_smoothing(problem, x, [&](double rough) { return descend(problem, x, Metric::hessian, rough); });
+    // A curve's optimum need not be a vertex of its linearisation, nor the start near enough to
+    // one.
+    follow_smoothing(problem, x,
+                     [&](double rough) { return descend(problem, x, Metric::hessian, rough); });
     step_to_vertex(problem, x, band);
   }
 };

@@ -18,7 +18,8 @@ BOOST_AUTO_TEST_CASE(rows_with_no_weight_or_a_missing_value_leave_the_fit) {
     BOOST_TEST((found.rows() == 295 && found.rows_dropped() == 3));
     BOOST_TEST(difference(vector_of(found.std_errors()), vector_of(expected.std_errors())) < 1e-12);
     BOOST_TEST(found.objective() == expected.objective(), boost::test_tools::tolerance(1e-12));
-    BOOST_TEST((std::isnan(found.residuals()[1]) && found.residuals()[2] == expected.residuals()[0]));
+    BOOST_TEST(
+        (std::isnan(found.residuals()[1]) && found.residuals()[2] == expected.residuals()[0]));
   }
 }
 
@@ -46,7 +47,8 @@ BOOST_AUTO_TEST_CASE(a_constant_response_is_an_exact_fit) {
     const VectorXd y = VectorXd::Constant(40, level);
     for (const Loss& loss : every_loss()) {
       const Fit found = fit(sample.x, y, loss);
-      BOOST_TEST((found.converged() && found.scale() == 0 && found.estimates()[0] == level), loss.label());
+      BOOST_TEST((found.converged() && found.scale() == 0 && found.estimates()[0] == level),
+                 loss.label());
     }
   }
 }
@@ -76,8 +78,10 @@ BOOST_AUTO_TEST_CASE(the_later_of_aliased_columns_is_absent) {
     for (const Loss& loss : every_loss()) {
       const Fit found = fit(sample.x, sample.y, loss);
       const VectorXd estimates = vector_of(found.estimates());
-      BOOST_TEST((found.rank() == 4 && std::isnan(estimates[3]) && std::isnan(estimates[4])), loss.label());
-      BOOST_TEST(difference(estimates(std::array{0, 1, 2, 5}), vector_of(fit(kept, sample.y, loss).estimates())) < 1e-8);
+      BOOST_TEST((found.rank() == 4 && std::isnan(estimates[3]) && std::isnan(estimates[4])),
+                 loss.label());
+      BOOST_TEST(difference(estimates(std::array{0, 1, 2, 5}),
+                            vector_of(fit(kept, sample.y, loss).estimates())) < 1e-8);
       CHECK_CONTAINS(found.warnings().at(0), "`x3` is aliased");
     }
   }
@@ -95,16 +99,20 @@ BOOST_AUTO_TEST_CASE(a_fill_value_weighs_no_more_than_any_outlier_under_bounded_
         sample.y[7] = sample.y[31] = 1e30;
         const Fit found = fit(sample.x, sample.y, loss, {.solver = solver});
         BOOST_TEST(found.converged());
-        BOOST_TEST(difference(vector_of(found.estimates()), vector_of(expected.estimates())) < 1e-6);
-        BOOST_TEST(difference(vector_of(found.std_errors()), vector_of(expected.std_errors())) < 1e-4);
+        BOOST_TEST(difference(vector_of(found.estimates()), vector_of(expected.estimates())) <
+                   1e-6);
+        BOOST_TEST(difference(vector_of(found.std_errors()), vector_of(expected.std_errors())) <
+                   1e-4);
       }
     }
   }
 }
 
 BOOST_AUTO_TEST_CASE(bad_input_names_the_cause_and_the_place) {
-  const Table table = parse_csv("y,x,w,s,z\n1,1,1,1,1\n2,2,-0.5,0,Inf\n4,3,1,1,2\n3,-4,1,1,abc\n", "d.csv");
-  CHECK_REFUSED(fit(table, "y ~ x", Gaussian{}, {.weights = "w"}), "d.csv, line 3, column `w`: the weight is -0.5");
+  const Table table =
+      parse_csv("y,x,w,s,z\n1,1,1,1,1\n2,2,-0.5,0,Inf\n4,3,1,1,2\n3,-4,1,1,abc\n", "d.csv");
+  CHECK_REFUSED(fit(table, "y ~ x", Gaussian{}, {.weights = "w"}),
+                "d.csv, line 3, column `w`: the weight is -0.5");
   CHECK_REFUSED(fit(table, "y ~ x", Huber{}, {.sigma = "s"}), "line 3, column `s`: sigma is 0");
   CHECK_REFUSED(fit(table, "y ~ z", Gaussian{}), "line 5, column `z`: \"abc\" is not a number");
   CHECK_REFUSED(fit(table, "y ~ log(x)", Gaussian{}), "line 5, column `log(x)`");

@@ -46,7 +46,8 @@ BOOST_AUTO_TEST_CASE(densities_tails_and_quantiles_match_boost) {
   check_against(Logistic{}, math::logistic());
   check_against(Gumbel{}, math::extreme_value());
   check_against(find_loss("generalized_normal(beta=2)"), math::normal(0, std::sqrt(0.5)));
-  for (const double df : {0.9, 3.0, 300.0}) check_against(Loss(StudentT{}).with("df", df), math::students_t(df));
+  for (const double df : {0.9, 3.0, 300.0})
+    check_against(Loss(StudentT{}).with("df", df), math::students_t(df));
   check_against(typed_loss({.formula = "2 * log(3 + u^2)"}), math::students_t(3));
   check_against(typed_loss({.formula = "(u - 40)^2 / 2"}), math::normal(40));
 }
@@ -61,7 +62,8 @@ BOOST_AUTO_TEST_CASE(the_skew_normal_matches_boost_and_stays_finite_beyond_it) {
   }
   BOOST_TEST(agrees(cdf(law, noise.quantile(0.2)), 0.2));
   // With alpha = 1 the CDF is the square of the normal's, which Boost's formula loses in the tail.
-  BOOST_TEST(agrees(Distribution(find_loss("skew_normal(alpha=1)")).cdf(-20), std::pow(cdf(math::normal(), -20), 2)));
+  BOOST_TEST(agrees(Distribution(find_loss("skew_normal(alpha=1)")).cdf(-20),
+                    std::pow(cdf(math::normal(), -20), 2)));
   BOOST_TEST(agrees(noise.log_density(-1e5), -5e10 - std::log(pi * 3e5)));
 }
 
@@ -73,8 +75,10 @@ BOOST_AUTO_TEST_CASE(samples_follow_the_cdf) {
     const std::vector<double> draws = noise.sample(100'000, 7);
     for (const double p : {0.001, 0.1, 0.35, 0.5, 0.8, 0.999}) {
       const double limit = noise.quantile(p);
-      const auto below = static_cast<double>(std::ranges::count_if(draws, [&](double u) { return u < limit; }));
-      BOOST_TEST(std::abs(below - (count * p)) < 4.5 * std::sqrt(count * p * (1 - p)), loss.label() << " at " << p);
+      const auto below =
+          static_cast<double>(std::ranges::count_if(draws, [&](double u) { return u < limit; }));
+      BOOST_TEST(std::abs(below - (count * p)) < 4.5 * std::sqrt(count * p * (1 - p)),
+                 loss.label() << " at " << p);
     }
     BOOST_TEST(noise.sample(3, 7)[2] == draws[2]);
     BOOST_TEST(noise.sample(3, 8)[2] != draws[2]);

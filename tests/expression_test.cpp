@@ -34,16 +34,26 @@ BOOST_AUTO_TEST_SUITE(expression_test)
 BOOST_AUTO_TEST_CASE(vector_functions_match_the_c_library_on_the_whole_line) {
   using Reference = long double (*)(long double);
   const std::vector<std::pair<std::string, Reference>> functions{
-      {"exp(x)", expl},   {"expm1(x)", expm1l}, {"log(x)", logl},   {"log1p(x)", log1pl},
-      {"sqrt(x)", sqrtl}, {"atan(x)", atanl},   {"tanh(x)", tanhl}, {"erf(x)", erfl},
-      {"erfc(x)", erfcl}, {"sin(x)", sinl},     {"cos(x)", cosl},
+      {"exp(x)", expl},
+      {"expm1(x)", expm1l},
+      {"log(x)", logl},
+      {"log1p(x)", log1pl},
+      {"sqrt(x)", sqrtl},
+      {"atan(x)", atanl},
+      {"tanh(x)", tanhl},
+      {"erf(x)", erfl},
+      {"erfc(x)", erfcl},
+      {"sin(x)", sinl},
+      {"cos(x)", cosl},
       {"x^-3", [](long double x) { return powl(x, -3); }},
       {"log_pnorm(x)", [](long double x) {
-         return x > 0 ? log1pl(-erfcl(x / sqrtl(2)) / 2) : logl(erfcl(-x / sqrtl(2)) / 2); }}};
+         return x > 0 ? log1pl(-erfcl(x / sqrtl(2)) / 2) : logl(erfcl(-x / sqrtl(2)) / 2);
+       }}};
   on_each_target([&] {
     for (const auto& [text, reference] : functions) {
       const Expr expr = parse(text);
-      for (const double size : {0.0, 1e-90, 1e-9, 0.3, 0.6, 1.0, 2.7, 11.0, 25.0, 130.0, 709.0, 1e6, 1e90, HUGE_VAL, std::nan("")}) {
+      for (const double size : {0.0, 1e-90, 1e-9, 0.3, 0.6, 1.0, 2.7, 11.0, 25.0, 130.0, 709.0, 1e6,
+                                1e90, HUGE_VAL, std::nan("")}) {
         for (const double x : {size, -size}) {
           if (text == "log_pnorm(x)" && x < -140) continue;  // The reference underflows.
           const auto expected = static_cast<double>(reference(x));
@@ -59,15 +69,18 @@ BOOST_AUTO_TEST_CASE(vector_functions_match_the_c_library_on_the_whole_line) {
 }
 
 BOOST_AUTO_TEST_CASE(each_derivative_matches_a_finite_difference) {
-  for (const char* text : {"exp(x) / expm1(x)", "log(x) * log1p(x)", "sqrt(x)^x", "x^-3 + x^2.5", "sin(x) * cos(x) + tan(x / 3)",
-        "atan(x) * tanh(x)", "erf(x) + erfc(x / 2)", "lgamma(x)", "log_pnorm(-90 * x)", "sinh(x) / cosh(2 * x)",
-        "max(x^2, 1) * min(x, 2) * abs(1 - x)", "log_sum_exp(x, -x^2)"}) {
+  for (const char* text :
+       {"exp(x) / expm1(x)", "log(x) * log1p(x)", "sqrt(x)^x", "x^-3 + x^2.5",
+        "sin(x) * cos(x) + tan(x / 3)", "atan(x) * tanh(x)", "erf(x) + erfc(x / 2)", "lgamma(x)",
+        "log_pnorm(-90 * x)", "sinh(x) / cosh(2 * x)", "max(x^2, 1) * min(x, 2) * abs(1 - x)",
+        "log_sum_exp(x, -x^2)"}) {
     Expr expr = parse(text);
     for (int order = 1; order <= 2; ++order) {
       const Expr slope = derivative(expr, 0);
       for (const double x : {0.4, 1.3, 2.9}) {
         const double expected = (value_at(expr, x + 1e-5) - value_at(expr, x - 1e-5)) / 2e-5;
-        BOOST_TEST(std::abs(value_at(slope, x) - expected) <= 1e-7 * (1 + std::abs(expected)), text << " at " << x);
+        BOOST_TEST(std::abs(value_at(slope, x) - expected) <= 1e-7 * (1 + std::abs(expected)),
+                   text << " at " << x);
       }
       expr = slope;
     }
@@ -104,7 +117,8 @@ BOOST_AUTO_TEST_CASE(quantiles_match_sorting) {
         for (const double share : {0.0, 0.013, 0.5, 1.0}) {
           const double position = share * static_cast<double>(size - 1);
           const auto rank = static_cast<Index>(position);
-          const double expected = std::lerp(sorted[rank], sorted[std::min(rank + 1, size - 1)], position - std::floor(position));
+          const double expected = std::lerp(sorted[rank], sorted[std::min(rank + 1, size - 1)],
+                                            position - std::floor(position));
           const double actual = quantile_of({values.data(), values.data() + size}, share);
           BOOST_TEST(std::abs(actual - expected) <= 1e-15 * ties);
         }
@@ -120,7 +134,9 @@ BOOST_AUTO_TEST_CASE(every_simd_target_gives_the_same_fits) {
       const VectorXd expected = vector_of(fit(sample.x, sample.y, loss).estimates());
       on_each_target([&] {
         // Each may stop anywhere within the tolerance.
-        BOOST_TEST(difference(vector_of(fit(sample.x, sample.y, loss).estimates()), expected) < 1e-8, loss.name());
+        BOOST_TEST(
+            difference(vector_of(fit(sample.x, sample.y, loss).estimates()), expected) < 1e-8,
+            loss.name());
       });
     }
   }

@@ -9,21 +9,25 @@ BOOST_AUTO_TEST_SUITE(interval_test)
 BOOST_AUTO_TEST_CASE(default_intervals_cover) {
   // With 150 draws a true 95% falls below 87% about once in 10,000; benchmarks/ has the full study.
   constexpr int draws = 150;
-  for (const char* text : {"gaussian", "laplace", "quantile(tau=0.8)", "student_t(df=4)", "skew_normal(alpha=3)",
+  for (const char* text :
+       {"gaussian", "laplace", "quantile(tau=0.8)", "student_t(df=4)", "skew_normal(alpha=3)",
         "generalized_normal(beta=1.1)", "contaminated_normal(eps=0.1, k=4)", "huber"}) {
     const Loss truth = find_loss(text);
     const Loss loss = truth.traits().piecewise_linear ? truth : find_loss(truth.name());
     std::map<std::string, int> hits;
     for (int draw = 0; draw < draws; ++draw) {
-      const Sample sample = make_sample(200, 3, draw, truth.traits().robust ? Loss(StudentT{}) : truth);
+      const Sample sample =
+          make_sample(200, 3, draw, truth.traits().robust ? Loss(StudentT{}) : truth);
       const Fit found = fit(sample.x, sample.y, loss);
       const auto count = [&](const Estimate& estimate, double value) {
         hits[estimate.name] += estimate.lower <= value && value <= estimate.upper ? 1 : 0;
       };
       for (Index j = 0; j < 4; ++j) count(found.coefficients()[j], sample.truth[j]);
-      for (std::size_t j = 0; j < found.shapes().size(); ++j) count(found.shapes()[j], truth.values()[j]);
+      for (std::size_t j = 0; j < found.shapes().size(); ++j)
+        count(found.shapes()[j], truth.values()[j]);
     }
-    for (const auto& [name, count] : hits) BOOST_TEST(count >= 0.87 * draws, text << ", " << name << ": " << count);
+    for (const auto& [name, count] : hits)
+      BOOST_TEST(count >= 0.87 * draws, text << ", " << name << ": " << count);
   }
 }
 
@@ -32,7 +36,8 @@ BOOST_AUTO_TEST_CASE(a_profile_interval_ends_where_the_likelihood_has_dropped_en
   const Fit best = fit(sample.x, sample.y, SkewNormal{});
   const double critical = quantile(boost::math::students_t(147), 0.975);
   const auto check_end = [&](const Fit& pinned) {
-    BOOST_TEST(std::abs(std::sqrt(2 * (best.log_likelihood() - pinned.log_likelihood())) - critical) < 0.01);
+    BOOST_TEST(std::abs(std::sqrt(2 * (best.log_likelihood() - pinned.log_likelihood())) -
+                        critical) < 0.01);
   };
   for (const double alpha : {best.shape("alpha").lower, best.shape("alpha").upper}) {
     check_end(fit(sample.x, sample.y, Loss(SkewNormal{}).with("alpha", alpha)));
@@ -49,7 +54,8 @@ BOOST_AUTO_TEST_CASE(under_the_true_model_every_covariance_agrees) {
     const Loss loss = find_loss(name);
     Sample sample = make_sample(3000, 2, 2, loss.traits().robust ? Loss(StudentT{}) : loss);
     const double expected = fit(sample.x, sample.y, loss).std_errors()[2];
-    for (const Options& options : {Options{.covariance = "model"}, Options{.covariance = "hc3"}, Options{.cluster = labels},
+    for (const Options& options :
+         {Options{.covariance = "model"}, Options{.covariance = "hc3"}, Options{.cluster = labels},
           Options{.covariance = "bootstrap", .replications = 200}}) {
       // 200 replicates know a standard error to 5%, and a density estimate knows it to about 10%.
       const double ratio = fit(sample.x, sample.y, loss, options).std_errors()[2] / expected;
@@ -61,7 +67,8 @@ BOOST_AUTO_TEST_CASE(under_the_true_model_every_covariance_agrees) {
 BOOST_AUTO_TEST_CASE(the_bootstrap_depends_on_the_seed_and_not_on_the_threads) {
   const Sample sample = make_sample(120, 2, 3);
   const auto lower = [&](int threads, std::uint64_t seed) {
-    const Options options{.covariance = "bootstrap", .replications = 60, .threads = threads, .seed = seed};
+    const Options options{
+        .covariance = "bootstrap", .replications = 60, .threads = threads, .seed = seed};
     return fit(sample.x, sample.y, StudentT{}, options).shape("df").lower;
   };
   BOOST_TEST(lower(1, 5) == lower(2, 5));

@@ -8,7 +8,8 @@ namespace {
 
 MatrixXd covariance_of(const Fit& found) {
   const Index size = std::ssize(found.estimates());
-  return MatrixXd::NullaryExpr(size, size, [&](Index i, Index j) { return found.covariance(i, j); });
+  return MatrixXd::NullaryExpr(size, size,
+                               [&](Index i, Index j) { return found.covariance(i, j); });
 }
 
 }  // namespace
@@ -26,20 +27,24 @@ BOOST_AUTO_TEST_CASE(weighted_least_squares_matches_the_textbook_at_sizes_around
     const VectorXd expected = bread * (z.transpose() * weights.cwiseSqrt().cwiseProduct(sample.y));
     const VectorXd residuals = sample.y - sample.design() * expected;
     const double squares = weights.dot(residuals.cwiseAbs2());
-    const double log_likelihood = (weights.array().log().sum() - n * (std::log(2 * pi * squares / n) + 1)) / 2;
+    const double log_likelihood =
+        (weights.array().log().sum() - n * (std::log(2 * pi * squares / n) + 1)) / 2;
 
     const Fit found = fit_weighted_gaussian(sample.x, sample.y, weights);
     BOOST_TEST(difference(vector_of(found.estimates()), expected) < 1e-10);
-    BOOST_TEST(difference(covariance_of(found).reshaped(), (bread * squares / (n - 4)).reshaped()) < 1e-9);
+    BOOST_TEST(difference(covariance_of(found).reshaped(), (bread * squares / (n - 4)).reshaped()) <
+               1e-9);
     BOOST_TEST(difference(vector_of(found.residuals()), residuals) < 1e-9);
     BOOST_TEST(difference(vector_of(found.predict(sample.x)), sample.y - residuals) < 1e-10);
     BOOST_TEST(difference(vector_of(found.weights()), weights) < 1e-14);
     const VectorXd figures{{found.scale(), found.log_likelihood(), found.aic(), found.bic()}};
-    BOOST_TEST(difference(figures, VectorXd{{std::sqrt(squares / n), log_likelihood, 10 - 2 * log_likelihood,
-                                              5 * std::log(n) - 2 * log_likelihood}}) < 1e-10);
+    BOOST_TEST(difference(figures,
+                          VectorXd{{std::sqrt(squares / n), log_likelihood, 10 - 2 * log_likelihood,
+                                    5 * std::log(n) - 2 * log_likelihood}}) < 1e-10);
     const Estimate slope = found.coefficient("x2");
     const boost::math::students_t law(n - 4);
-    BOOST_TEST(std::abs(cdf(law, (slope.upper - slope.estimate) / slope.std_error) - 0.975) < 1e-10);
+    BOOST_TEST(std::abs(cdf(law, (slope.upper - slope.estimate) / slope.std_error) - 0.975) <
+               1e-10);
     BOOST_TEST(std::abs(slope.p_value - 2 * cdf(law, -std::abs(slope.statistic))) < 1e-12);
   }
 }
@@ -75,7 +80,8 @@ BOOST_AUTO_TEST_CASE(an_ill_conditioned_design_keeps_its_digits) {
     for (Index i = 0; i < rows; ++i) {
       const auto year = static_cast<double>(1990 + (i % 30));
       x.row(i) << year, year * year, year * year * year;
-      y[i] = 7 - (3 * x(i, 0)) + (2 * x(i, 1)) + x(i, 2) + (100 * std::array{1, -4, 6, -4, 1}.at(i % 5));
+      y[i] = 7 - (3 * x(i, 0)) + (2 * x(i, 1)) + x(i, 2) +
+             (100 * std::array{1, -4, 6, -4, 1}.at(i % 5));
     }
     const Fit found = fit(x, y, Gaussian{});
     const VectorXd ratios = vector_of(found.estimates()).cwiseQuotient(VectorXd{{7, -3, 2, 1}});

@@ -21,14 +21,18 @@ struct Stateful {
   static constexpr auto name = "stateful";
   double power;
   template <class T>
-  T operator()(const T& u) const { return pow(1.0 + u * u, power); }
+  T operator()(const T& u) const {
+    return pow(1.0 + u * u, power);
+  }
 };
 
 struct Liar {
   static constexpr auto name = "liar";
   static constexpr Traits traits{.convex = true};
   template <class T>
-  T operator()(const T& u) const { return log1p(u * u); }
+  T operator()(const T& u) const {
+    return log1p(u * u);
+  }
   static Expr log_normaliser() { return 1.0; }
 };
 
@@ -36,11 +40,14 @@ void check_same_fit(const Fit& actual, const Fit& expected) {
   BOOST_TEST((actual.converged() && expected.converged()));
   BOOST_TEST(difference(vector_of(actual.estimates()), vector_of(expected.estimates())) < 1e-8);
   BOOST_TEST(difference(vector_of(actual.std_errors()), vector_of(expected.std_errors())) < 1e-7);
-  BOOST_TEST(actual.log_likelihood() == expected.log_likelihood(), boost::test_tools::tolerance(1e-11));
+  BOOST_TEST(actual.log_likelihood() == expected.log_likelihood(),
+             boost::test_tools::tolerance(1e-11));
 }
 
 bool fails(const Loss& loss, std::string_view name) {
-  return std::ranges::any_of(check(loss).findings, [&](const Finding& finding) { return finding.name == name && !finding.passed; });
+  return std::ranges::any_of(check(loss).findings, [&](const Finding& finding) {
+    return finding.name == name && !finding.passed;
+  });
 }
 
 }  // namespace
@@ -79,10 +86,12 @@ BOOST_AUTO_TEST_CASE(every_way_of_writing_a_loss_gives_the_same_fit) {
   const Sample sample = make_sample(400, 2, 1);
   const auto fitted = [&](const Loss& loss) { return fit(sample.x, sample.y, loss); };
   check_same_fit(fitted(TabulatedLogistic{}), fitted(Logistic{}));
-  check_same_fit(fitted(typed_loss({"(n + 1) / 2 * log(n + u^2)", {"n=9 in (0, inf)"}})), fitted(StudentT{}));
+  check_same_fit(fitted(typed_loss({"(n + 1) / 2 * log(n + u^2)", {"n=9 in (0, inf)"}})),
+                 fitted(StudentT{}));
   check_same_fit(fitted(typed_loss({"u^2 / 2 - log_pnorm(a * u)", {"a=0"}})), fitted(SkewNormal{}));
   check_same_fit(fitted(typed_loss({"3 * u^2 + 1"})), fitted(Gaussian{}));
-  check_same_fit(fitted(typed_loss({"max(t * u, (t - 1) * u)", {"t=0.3 fixed"}})), fitted(find_loss("quantile(tau=0.3)")));
+  check_same_fit(fitted(typed_loss({"max(t * u, (t - 1) * u)", {"t=0.3 fixed"}})),
+                 fitted(find_loss("quantile(tau=0.3)")));
   BOOST_TEST(fitted(typed_loss({"abs(u)"})).solver() == "lp");
   BOOST_TEST(fitted(Stateful{0.5}).objective() != fitted(Stateful{0.6}).objective());
 }
@@ -108,10 +117,12 @@ BOOST_AUTO_TEST_CASE(a_scale_model_is_weighted_regression_with_the_weights_learn
   sample.y = mean.array() + (sample.y - mean).array() * (3 + 0.7 * sample.x.col(1).array()).exp();
   const Fit found = fit(sample.table(), "y ~ .", Gaussian{}, {.scale_model = "~ x2"});
   const std::vector<Estimate> log_scale = found.scale_coefficients();
-  const VectorXd sigma = (log_scale[0].estimate + log_scale[1].estimate * sample.x.col(1).array()).exp();
+  const VectorXd sigma =
+      (log_scale[0].estimate + log_scale[1].estimate * sample.x.col(1).array()).exp();
   const Fit weighted = fit(sample.x, sample.y, Gaussian{}, {.sigma = sigma});
   BOOST_TEST(difference(vector_of(found.estimates()), vector_of(weighted.estimates())) < 1e-8);
-  BOOST_TEST(found.log_likelihood() == weighted.log_likelihood(), boost::test_tools::tolerance(1e-12));
+  BOOST_TEST(found.log_likelihood() == weighted.log_likelihood(),
+             boost::test_tools::tolerance(1e-12));
   BOOST_TEST(difference(vector_of(found.weights()), sigma.array().pow(-2)) < 1e-12);
   const VectorXd excess = vector_of(found.residuals()).cwiseQuotient(sigma).array().square() - 1;
   BOOST_TEST(std::abs(excess.mean()) + std::abs(excess.dot(sample.x.col(1)) / 500) < 1e-9);

@@ -42,7 +42,8 @@ BOOST_AUTO_TEST_SUITE(solver_test)
 
 BOOST_AUTO_TEST_CASE(the_objective_has_the_derivatives_that_finite_differences_give) {
   const Sample sample = make_sample(150, 2, 1);
-  const auto rows = std::make_shared<RowSet>(RowSet{150, {}, to_std(random_vector(150, 0.5, 2, 1))});
+  const auto rows =
+      std::make_shared<RowSet>(RowSet{150, {}, to_std(random_vector(150, 0.5, 2, 1))});
   const Options options;
   for (const Loss& loss : every_loss()) {
     Regression regression{{sample.x.col(0), sample.x.col(1)}, sample.y};
@@ -75,7 +76,8 @@ BOOST_AUTO_TEST_CASE(all_solvers_that_take_a_problem_reach_one_optimum) {
     for (const auto [rows, columns] : {std::array<Index, 2>{203, 2}, {1500, 12}}) {
       const Sample sample = make_sample(rows, columns, 2);
       const VectorXd scales = random_vector(rows, 1, 3, 3);
-      for (Options options : {Options{}, Options{.weights = scales}, Options{.sigma = scales}, Options{.scale = 2}}) {
+      for (Options options :
+           {Options{}, Options{.weights = scales}, Options{.sigma = scales}, Options{.scale = 2}}) {
         const Fit expected = fit(sample.x, sample.y, loss, options);
         for (const std::string& solver : solvers_for(loss)) {
           BOOST_TEST_INFO_SCOPE(loss.label() << ", " << solver << ", " << rows << " rows");
@@ -83,7 +85,8 @@ BOOST_AUTO_TEST_CASE(all_solvers_that_take_a_problem_reach_one_optimum) {
           const Fit actual = fit(sample.x, sample.y, loss, options);
           BOOST_TEST(actual.converged(), actual.stop_reason());
           BOOST_TEST(actual.solver() == solver);
-          BOOST_TEST(actual.objective() == expected.objective(), boost::test_tools::tolerance(1e-8));
+          BOOST_TEST(actual.objective() == expected.objective(),
+                     boost::test_tools::tolerance(1e-8));
           // At a kink the tolerance is on the objective, which pins the coefficients less tightly.
           BOOST_TEST(difference(vector_of(actual.estimates()), vector_of(expected.estimates())) <
                      (loss.traits().smooth ? 1e-8 : 1e-5));
@@ -103,15 +106,19 @@ BOOST_AUTO_TEST_CASE(quantile_fits_are_the_best_vertex_with_ties_or_without) {
     const double tau = random_vector(1, 0.02, 0.98, seed)[0];
     const double expected = best_vertex(sample.design(), sample.y, tau);
     for (const std::string& solver : solvers_for(Quantile{})) {
-      const Fit found = fit(sample.x, sample.y, Loss(Quantile{}).with("tau", tau), {.solver = solver});
-      const double actual = check_loss(sample.y - sample.design() * vector_of(found.estimates()), tau);
+      const Fit found =
+          fit(sample.x, sample.y, Loss(Quantile{}).with("tau", tau), {.solver = solver});
+      const double actual =
+          check_loss(sample.y - sample.design() * vector_of(found.estimates()), tau);
       BOOST_TEST(found.converged(), solver << " with seed " << seed);
-      BOOST_TEST(actual - expected <= (solver == "lp" ? 1e-13 : 2e-10) * expected, solver << " with seed " << seed);
+      BOOST_TEST(actual - expected <= (solver == "lp" ? 1e-13 : 2e-10) * expected,
+                 solver << " with seed " << seed);
     }
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_large_quantile_fit_has_a_dual_certificate_on_sorted_rows_with_a_rare_indicator) {
+BOOST_AUTO_TEST_CASE(
+    a_large_quantile_fit_has_a_dual_certificate_on_sorted_rows_with_a_rare_indicator) {
   for (const double tau : {0.01, 0.5, 0.8}) {
     Sample sample = make_sample(30'011, 12, 4);
     std::ranges::sort(sample.x.col(1));
@@ -138,7 +145,8 @@ BOOST_AUTO_TEST_CASE(a_large_quantile_fit_has_a_dual_certificate_on_sorted_rows_
 
 BOOST_AUTO_TEST_CASE(the_huber_fit_solves_both_of_its_equations) {
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
-    const Sample sample = make_sample(seed < 58 ? 9 + (2 * (seed % 15)) : 40'001, 3, seed, Cauchy{});
+    const Sample sample =
+        make_sample(seed < 58 ? 9 + (2 * (seed % 15)) : 40'001, 3, seed, Cauchy{});
     const Fit found = fit(sample.x, sample.y, Huber{});
     const VectorXd u = (sample.y - sample.design() * vector_of(found.estimates())) / found.scale();
     VectorXd magnitudes = u.cwiseAbs();
@@ -155,7 +163,8 @@ BOOST_AUTO_TEST_CASE(the_framework_and_not_the_solver_sets_converged) {
   for (const Loss& loss : registered_losses()) {
     const Options options;
     const Regression regression{{sample.x.col(0), sample.x.col(1)}, sample.y};
-    const auto estimator = Estimator::create(regression, std::make_shared<RowSet>(RowSet{300, {}, {}}), loss, options);
+    const auto estimator =
+        Estimator::create(regression, std::make_shared<RowSet>(RowSet{300, {}, {}}), loss, options);
     const Solution best = estimator->solve();
     BOOST_TEST(run_solver(estimator->objective(), Idle{}, best.x).converged(), loss.name());
     std::vector<double> near = best.x;
@@ -172,7 +181,9 @@ BOOST_AUTO_TEST_CASE(each_solver_reports_each_iteration) {
   for (const Loss& loss : {Loss(Gaussian{}), Loss(Laplace{})}) {
     for (const std::string& solver : solvers_for(loss)) {
       int calls = 0;
-      const auto count = [&](const Iteration& iteration) { BOOST_TEST(iteration.number == ++calls); };
+      const auto count = [&](const Iteration& iteration) {
+        BOOST_TEST(iteration.number == ++calls);
+      };
       const Fit found = fit(sample.x, sample.y, loss, {.solver = solver, .on_iteration = count});
       BOOST_TEST((calls > 0 && calls == found.iterations()), solver);
     }
@@ -181,7 +192,8 @@ BOOST_AUTO_TEST_CASE(each_solver_reports_each_iteration) {
 
 BOOST_AUTO_TEST_CASE(a_solver_that_cannot_take_the_problem_says_why) {
   const Sample sample = make_sample(30, 1, 7);
-  CHECK_REFUSED(fit(sample.x, sample.y, Huber{}, {.solver = "closed-form"}), "not quadratic. Try newton");
+  CHECK_REFUSED(fit(sample.x, sample.y, Huber{}, {.solver = "closed-form"}),
+                "not quadratic. Try newton");
   CHECK_REFUSED(fit(sample.x, sample.y, Gaussian{}, {.solver = "lp"}), "not piecewise linear");
   CHECK_REFUSED(fit(sample.x, sample.y, Gaussian{}, {.solver = "magic"}), "no solver `magic`");
 }

@@ -5,7 +5,8 @@ namespace {
 
 std::string names(const Table& table, std::string_view formula) {
   std::string joined;
-  for (const Estimate& estimate : fit(table, formula, Gaussian{}).coefficients()) joined += estimate.name + ";";
+  for (const Estimate& estimate : fit(table, formula, Gaussian{}).coefficients())
+    joined += estimate.name + ";";
   return joined;
 }
 
@@ -15,7 +16,8 @@ BOOST_AUTO_TEST_SUITE(table_test)
 
 BOOST_AUTO_TEST_CASE(quotes_spaces_and_line_endings_do_not_change_the_cells) {
   for (const char* text : {"a,b,c\n1.5,x y,NA\n-2e3,\"5\"\", \nq\",7",
-        "\xEF\xBB\xBF\"\",\"a\", b ,c\r\n\r\n1, \"1.5\" , x y ,\r\n2,-2e3,\"5\"\", \nq\",+7\r\n\r\n"}) {
+                           "\xEF\xBB\xBF\"\",\"a\", b ,c\r\n\r\n1, \"1.5\" , x y "
+                           ",\r\n2,-2e3,\"5\"\", \nq\",+7\r\n\r\n"}) {
     BOOST_TEST_INFO_SCOPE(text);
     const Table table = parse_csv(text);
     BOOST_TEST((table.numbers("a") == std::vector{1.5, -2000.0}));
@@ -39,7 +41,8 @@ BOOST_AUTO_TEST_CASE(terms_are_named_and_ordered_as_in_r) {
   BOOST_TEST(names(table, "y ~ .") == "(Intercept);x1;x2;`my col`;");
   BOOST_TEST(names(table, "y ~ . - `my col` - 1") == "x1;x2;");
   BOOST_TEST(names(table, "y ~ 0 + x2 + (x1 + x2)") == "x2;x1;");
-  BOOST_TEST(names(table, "y~log( x1 )+I(x2^2)+I(2*x1/3+1e5*x2)") == "(Intercept);log(x1);I(x2^2);I(2 * x1/3 + 1e+05 * x2);");
+  BOOST_TEST(names(table, "y~log( x1 )+I(x2^2)+I(2*x1/3+1e5*x2)") ==
+             "(Intercept);log(x1);I(x2^2);I(2 * x1/3 + 1e+05 * x2);");
   CHECK_REFUSED(names(table, "y ~ x1^2"), "write I(x1^2)");
   CHECK_REFUSED(names(table, "y + x1"), "expected RESPONSE ~ TERMS");
 }
@@ -51,7 +54,9 @@ BOOST_AUTO_TEST_CASE(a_formula_gives_the_fit_and_predictions_of_its_columns) {
   const Fit expected = fit(x, sample.y, Huber{});
   const Fit found = fit(sample.table(), "y ~ log(x1) + I(x2^3)", Huber{});
   BOOST_TEST(difference(vector_of(found.estimates()), vector_of(expected.estimates())) < 1e-9);
-  BOOST_TEST(difference(vector_of(found.predict(sample.table())), x * vector_of(found.estimates()).tail(2) + VectorXd::Constant(200, found.estimates()[0])) < 1e-14);
+  BOOST_TEST(difference(vector_of(found.predict(sample.table())),
+                        x * vector_of(found.estimates()).tail(2) +
+                            VectorXd::Constant(200, found.estimates()[0])) < 1e-14);
   BOOST_TEST(std::isnan(found.predict(parse_csv("x1,x2\nNA,1\n"))[0]));
 }
 

@@ -33,7 +33,8 @@ class GradientDescent final : public mest::Solver {
  public:
   [[nodiscard]] std::string name() const override { return "gradient-descent"; }
   [[nodiscard]] std::string summary() const override { return "steepest descent, as an example"; }
-  [[nodiscard]] std::optional<std::string> refusal(const mest::Structure& structure) const override {
+  [[nodiscard]] std::optional<std::string> refusal(
+      const mest::Structure& structure) const override {
     if (!structure.traits.smooth) return "whose loss has a kink";
     return std::nullopt;
   }
@@ -50,7 +51,8 @@ class GradientDescent final : public mest::Solver {
       const mest::Evaluation& there = problem.evaluate(next, problem.judged_curvature());
       double slope = 0;
       for (std::size_t j = 0; j < x.size(); ++j) slope += there.gradient[j] * (next[j] - x[j]);
-      const bool downhill = slope < 0 && there.objective <= here.objective + here.objective_rounding;
+      const bool downhill =
+          slope < 0 && there.objective <= here.objective + here.objective_rounding;
       rate *= downhill ? 1.5 : 0.5;
       if (!downhill) continue;
       x = next;

@@ -91,7 +91,8 @@ class CsvReader {
           line.next();
           continue;
         }
-        const auto [entry, is_new] = codes[j].try_emplace(line.next_text(), real(std::ssize(codes[j])));
+        const auto [entry, is_new] =
+            codes[j].try_emplace(line.next_text(), real(std::ssize(codes[j])));
         if (is_new) column.levels.push_back(entry->first);
         column.values[row] = entry->second;
       }

@@ -19,7 +19,7 @@ FileText::FileText(const std::filesystem::path& path)
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened(
       path == "-" ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
   std::FILE* file = path == "-" ? stdin : opened.get();
-  struct stat status {};
+  struct stat status{};
   if (file == nullptr || fstat(fileno(file), &status) != 0) cannot_read();
 
   if (opened && S_ISREG(status.st_mode) && status.st_size > 0) {

@@ -22,7 +22,8 @@ class TermCollector {
     const Expr value = parsed_.to_expr(syntax, [&](const Syntax& name) -> Expr {
       if (name.text == "pi" && table_.find("pi") == nullptr) return pi;
       const auto index = std::ranges::find(made.variables, name.text) - made.variables.begin();
-      if (index == std::ssize(made.variables)) made.variables.push_back(table_.column(name.text).name);
+      if (index == std::ssize(made.variables))
+        made.variables.push_back(table_.column(name.text).name);
       return input(static_cast<int>(index));
     });
     if (made.variables.empty()) parsed_.fail_at(syntax.position, "this term uses no column");
@@ -96,10 +97,12 @@ Formula parse_formula(std::string_view text, const Table& table) {
   return formula;
 }
 
-Formula parse_curve_formula(std::string_view text, const Table& table, std::span<const Parameter> parameters) {
+Formula parse_curve_formula(std::string_view text, const Table& table,
+                            std::span<const Parameter> parameters) {
   const Parsed parsed("the formula", text);
   const Syntax& root = parsed.root();
-  if (!root.is("~", 2)) parsed.fail_at(root.position, "expected RESPONSE ~ MODEL, such as y ~ a * x^b");
+  if (!root.is("~", 2))
+    parsed.fail_at(root.position, "expected RESPONSE ~ MODEL, such as y ~ a * x^b");
   Formula formula;
   formula.intercept = false;
   formula.response = TermCollector(parsed, table).term(root.operands[0]);
@@ -107,15 +110,19 @@ Formula parse_curve_formula(std::string_view text, const Table& table, std::span
     const auto parameter = std::ranges::find(parameters, name.text, &Parameter::name);
     if (parameter != parameters.end()) {
       if (table.find(name.text) != nullptr) {
-        parsed.fail_at(name.position, fmt::format("`{}` is both a parameter and a column", name.text));
+        parsed.fail_at(name.position,
+                       fmt::format("`{}` is both a parameter and a column", name.text));
       }
       return input(static_cast<int>(std::ssize(formula.terms) + (parameter - parameters.begin())));
     }
     if (table.find(name.text) == nullptr) {
       if (name.text == "pi") return pi;
-      parsed.fail_at(name.position, fmt::format("`{}` is neither a column nor a parameter with a start", name.text));
+      parsed.fail_at(
+          name.position,
+          fmt::format("`{}` is neither a column nor a parameter with a start", name.text));
     }
-    const auto index = std::ranges::find(formula.terms, name.text, &Term::name) - formula.terms.begin();
+    const auto index =
+        std::ranges::find(formula.terms, name.text, &Term::name) - formula.terms.begin();
     if (index == std::ssize(formula.terms)) formula.terms.push_back({name.text, {name.text}, {}});
     return input(static_cast<int>(index));
   };
@@ -129,7 +136,8 @@ std::vector<Parameter> parse_start(std::string_view text) {
   const Parsed parsed("the start", fmt::format("list({})", text));
   std::vector<Parameter> parameters;
   for (const Syntax& setting : parsed.root().operands) {
-    if (parsed.root().kind != Kind::call || !setting.is("=", 2) || setting.operands[0].kind != Kind::name) {
+    if (parsed.root().kind != Kind::call || !setting.is("=", 2) ||
+        setting.operands[0].kind != Kind::name) {
       parsed.fail_at(setting.position, "expected NAME=VALUE");
     }
     parameters.push_back({setting.operands[0].text, parsed.to_number(setting.operands[1])});
@@ -152,7 +160,8 @@ VectorView TermValues::of(const Term& term, const Table& table) {
   columns.reserve(term.variables.size());
   for (const std::string& name : term.variables) columns.emplace_back(table.numbers(name));
   // An ill-conditioned design magnifies the last bit, so the functions are the C library's own.
-  return computed_.emplace_back(evaluate_on_rows(*term.transform, columns, table.rows(), {}, kernels::Maths::c_library));
+  return computed_.emplace_back(
+      evaluate_on_rows(*term.transform, columns, table.rows(), {}, kernels::Maths::c_library));
 }
 
 }  // namespace mest

@@ -23,14 +23,16 @@ struct Formula {
   std::optional<Term> response;
   std::vector<Term> terms;
   bool intercept = true;
-  /// Of a nonlinear formula. Its inputs are the terms, which are plain columns, then the parameters.
+  /// Of a nonlinear formula. Its inputs are the terms, which are plain columns, then the
+  /// parameters.
   std::optional<Expr> curve;
 };
 
 /// "y ~ TERMS". The table gives `.` its meaning. Throws InputError.
 Formula parse_formula(std::string_view text, const Table& table);
 /// "y ~ ARITHMETIC", in the columns and these parameters.
-Formula parse_curve_formula(std::string_view text, const Table& table, std::span<const Parameter> parameters);
+Formula parse_curve_formula(std::string_view text, const Table& table,
+                            std::span<const Parameter> parameters);
 /// "~ TERMS", where `.` is every column that the response does not use.
 Formula parse_scale_formula(std::string_view text, const Table& table, const Term& response);
 

@@ -40,10 +40,14 @@ void check_settings(const Options& options) {
 }  // namespace
 
 Inputs::Inputs(const Table& table, std::string_view formula, const Options& options)
-    : table_(&table), formula_text_(formula), formula_(options.start.empty() ? parse_formula(formula, table) : parse_curve_formula(formula, table, options.start)) {
+    : table_(&table),
+      formula_text_(formula),
+      formula_(options.start.empty() ? parse_formula(formula, table)
+                                     : parse_curve_formula(formula, table, options.start)) {
   regression_.response = term_values_.of(*formula_->response, table);
   regression_.intercept = formula_->intercept;
-  for (const Term& term : formula_->terms) regression_.columns.push_back(term_values_.of(term, table));
+  for (const Term& term : formula_->terms)
+    regression_.columns.push_back(term_values_.of(term, table));
   if (formula_->curve) read_curve(*formula_->curve, options);
   if (!options.scale_model.empty()) {
     scale_formula_ = parse_scale_formula(options.scale_model, table, *formula_->response);
@@ -53,10 +57,12 @@ Inputs::Inputs(const Table& table, std::string_view formula, const Options& opti
   read_options(options);
 }
 
-Inputs::Inputs(MatrixView x, VectorView y, const Options& options) : Inputs(x, y, nullptr, options) {}
+Inputs::Inputs(MatrixView x, VectorView y, const Options& options)
+    : Inputs(x, y, nullptr, options) {}
 
 Inputs::Inputs(MatrixView x, VectorView y, const CurveFunction& curve, const Options& options) {
-  if (static_cast<bool>(curve) == options.start.empty()) fail("a nonlinear model and its start go together");
+  if (static_cast<bool>(curve) == options.start.empty())
+    fail("a nonlinear model and its start go together");
   if (x.rows != y.size) fail("the matrix has {} rows, but the response has {}", x.rows, y.size);
   if (!options.scale_model.empty()) fail("a scale model names columns, so it needs a table");
   regression_.response = y;
@@ -74,14 +80,17 @@ Inputs::Inputs(MatrixView x, VectorView y, const CurveFunction& curve, const Opt
 
 void Inputs::read_curve(const Expr& prediction, const Options& options) {
   const Index size = std::ssize(options.start);
-  if (size > most_parameters) fail("the model has {} parameters, and the limit is {}", size, most_parameters);
+  if (size > most_parameters)
+    fail("the model has {} parameters, and the limit is {}", size, most_parameters);
   const std::vector<Expr> parts = in_evaluation_order({&prediction, 1});
   regression_.start.resize(size);
   for (Index j = 0; j < size; ++j) {
     const auto& [name, start] = options.start[j];
     if (!std::isfinite(start)) fail("the start of `{}` is {} but must be finite", name, start);
-    if (std::ranges::count(options.start, name, &Parameter::name) > 1) fail("`{}` has two starts", name);
-    const std::uint64_t hash = input(static_cast<int>(std::ssize(regression_.columns) + j)).node().hash;
+    if (std::ranges::count(options.start, name, &Parameter::name) > 1)
+      fail("`{}` has two starts", name);
+    const std::uint64_t hash =
+        input(static_cast<int>(std::ssize(regression_.columns) + j)).node().hash;
     if (std::ranges::none_of(parts, [&](const Expr& part) { return part.node().hash == hash; })) {
       fail("`{}` has a start, but the model does not use it", name);
     }
@@ -89,7 +98,8 @@ void Inputs::read_curve(const Expr& prediction, const Options& options) {
     parameter_names_.push_back(name);
   }
   regression_.intercept = false;
-  regression_.curve = std::make_shared<Curve>(prediction, regression_.columns, regression_.response, size);
+  regression_.curve =
+      std::make_shared<Curve>(prediction, regression_.columns, regression_.response, size);
 }
 
 void Inputs::read_options(const Options& options) {
@@ -106,7 +116,8 @@ void Inputs::read_options(const Options& options) {
   using Kind = CovarianceRequest::Kind;
   covariance_ = CovarianceRequest::parse(options.covariance);
   const bool named = !covariance_.cluster_column.empty();
-  cluster_ = resolve(named ? RowValues(covariance_.cluster_column) : options.cluster, "cluster", true);
+  cluster_ =
+      resolve(named ? RowValues(covariance_.cluster_column) : options.cluster, "cluster", true);
   if (cluster_ && covariance_.kind == Kind::automatic) covariance_.kind = Kind::cluster;
   if (cluster_.has_value() != (covariance_.kind == Kind::cluster)) {
     fail("a clustered covariance and its labels go together, as in cluster(COLUMN)");
@@ -122,16 +133,18 @@ std::optional<NamedValues> Inputs::resolve(const RowValues& given, std::string_v
     }
     return NamedValues{std::string(role), *given.values};
   }
-  if (table_ == nullptr) fail("a matrix has no column `{}`: pass {} as a vector", given.column, role);
+  if (table_ == nullptr)
+    fail("a matrix has no column `{}`: pass {} as a vector", given.column, role);
   return NamedValues{given.column,
                      labels ? table_->column(given.column).values : table_->numbers(given.column)};
 }
 
 std::vector<NamedValues> Inputs::model_columns() const {
-  std::vector<NamedValues> columns{{formula_ ? formula_->response->name : "y", regression_.response}};
+  std::vector<NamedValues> columns{
+      {formula_ ? formula_->response->name : "y", regression_.response}};
   for (std::size_t j = 0; j < regression_.columns.size(); ++j) {
-    columns.push_back({formula_ ? formula_->terms[j].name : fmt::format("x{}", j + 1),
-                       regression_.columns[j]});
+    columns.push_back(
+        {formula_ ? formula_->terms[j].name : fmt::format("x{}", j + 1), regression_.columns[j]});
   }
   for (std::size_t j = 0; scale_formula_ && j < scale_formula_->terms.size(); ++j) {
     columns.push_back({scale_formula_->terms[j].name, (*regression_.scale_columns)[j]});
@@ -140,7 +153,8 @@ std::vector<NamedValues> Inputs::model_columns() const {
 }
 
 std::string Inputs::place(Index row, std::string_view column) const {
-  if (column.starts_with('`') && column.ends_with('`')) column = column.substr(1, column.size() - 2);
+  if (column.starts_with('`') && column.ends_with('`'))
+    column = column.substr(1, column.size() - 2);
   return fmt::format("{}, column `{}`", place(row), column);
 }
 
@@ -153,7 +167,8 @@ double Inputs::row_scale(Index row) const {
   if (weights_) {
     const double weight = weights_->values[row];
     if (weight < 0 || weight == infinity) {
-      fail("{}: the weight is {} but must be finite and not negative", place(row, weights_->name), weight);
+      fail("{}: the weight is {} but must be finite and not negative", place(row, weights_->name),
+           weight);
     }
     return std::sqrt(weight);
   }
@@ -167,7 +182,8 @@ double Inputs::row_scale(Index row) const {
 std::shared_ptr<const RowSet> Inputs::select_rows(bool thorough) {
   auto set = std::make_shared<RowSet>(RowSet{rows(), {}, {}});
   if (thorough || weights_ || sigma_ || cluster_) {
-    const std::vector<NamedValues> columns = thorough ? model_columns() : std::vector<NamedValues>();
+    const std::vector<NamedValues> columns =
+        thorough ? model_columns() : std::vector<NamedValues>();
     if (weights_ || sigma_) set->scales.reserve(rows());
     set->size = rows_dropped_ = 0;
     for (Index row = 0; row < rows(); ++row) {
@@ -180,14 +196,16 @@ std::shared_ptr<const RowSet> Inputs::select_rows(bool thorough) {
       }
       if (missing && scale != 0) ++rows_dropped_;
       if (missing || scale == 0) continue;
-      if (infinite != nullptr) fail("{}: the value is not a finite number", place(row, infinite->name));
+      if (infinite != nullptr)
+        fail("{}: the value is not a finite number", place(row, infinite->name));
       if (weights_ || sigma_) set->scales.push_back(scale);
       set->add(row, rows());
     }
   }
   const Index coefficients = regression_.coefficients();
   if (set->size < coefficients) {
-    fail("there are fewer usable rows ({} of {}) than coefficients ({})", set->size, rows(), coefficients);
+    fail("there are fewer usable rows ({} of {}) than coefficients ({})", set->size, rows(),
+         coefficients);
   }
   return set;
 }
@@ -199,7 +217,8 @@ Clusters Inputs::clusters(const RowSet& rows) const {
   clusters.of_row.reserve(rows.size);
   for (Index i = 0; i < rows.size; ++i) {
     const auto next = static_cast<std::int32_t>(numbers.size());
-    clusters.of_row.push_back(numbers.try_emplace(cluster_->values[rows.data_row(i)], next).first->second);
+    clusters.of_row.push_back(
+        numbers.try_emplace(cluster_->values[rows.data_row(i)], next).first->second);
   }
   clusters.count = std::ssize(numbers);
   if (clusters.count < 2) fail("`{}` has one cluster, and at least 2 are needed", cluster_->name);
@@ -214,7 +233,8 @@ void Inputs::report_not_finite(const RowSet& used) const {
       curve->load(bound, used, {i, 1}, true, block[0]);
       for (Index j = curve->size(); j >= 0; --j) {
         if (std::isfinite(square(*block[j]))) continue;
-        fail("{}: at the start, the model{} is not finite. Choose another start.", place(used.data_row(i)),
+        fail("{}: at the start, the model{} is not finite. Choose another start.",
+             place(used.data_row(i)),
              j < curve->size() ? fmt::format("'s derivative in `{}`", parameter_names_[j]) : "");
       }
     }
@@ -229,7 +249,8 @@ void Inputs::report_not_finite(const RowSet& used) const {
       where = place(row, column.name);
     }
   }
-  fail("{}: {} is so large beside the other values or weights that its square overflows", where, largest);
+  fail("{}: {} is so large beside the other values or weights that its square overflows", where,
+       largest);
 }
 
 }  // namespace mest

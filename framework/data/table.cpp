@@ -16,7 +16,8 @@ Table::Table(std::string source, std::vector<Index> lines)
 void Table::add(Column column) {
   if (find(column.name) != nullptr) fail("there are two columns named `{}`", column.name);
   if ((!columns_.empty() || !lines_.empty()) && std::ssize(column.values) != rows()) {
-    fail("column `{}` has {} rows, but the table has {}", column.name, column.values.size(), rows());
+    fail("column `{}` has {} rows, but the table has {}", column.name, column.values.size(),
+         rows());
   }
   columns_.push_back(std::move(column));
 }
@@ -39,7 +40,8 @@ const Column& Table::column(std::string_view name) const {
   constexpr std::size_t most_listed = 20;
   std::vector<std::string_view> names;
   for (const Column& known : columns_) {
-    if (names.size() <= most_listed) names.push_back(names.size() < most_listed ? std::string_view(known.name) : "...");
+    if (names.size() <= most_listed)
+      names.push_back(names.size() < most_listed ? std::string_view(known.name) : "...");
   }
   fail("{} has no column `{}`. Its columns are: {}", source_.empty() ? "the table" : source_, name,
        fmt::join(names, ", "));
@@ -50,7 +52,8 @@ const std::vector<double>& Table::numbers(std::string_view name) const {
   for (Index row = 0; row < rows() && found.is_text(); ++row) {
     if (std::isnan(found.values[row])) continue;
     const std::string& cell = found.levels.at(static_cast<std::size_t>(found.values[row]));
-    if (!parse_number(cell)) fail("{}, column `{}`: \"{}\" is not a number", place(row), name, cell);
+    if (!parse_number(cell))
+      fail("{}, column `{}`: \"{}\" is not a number", place(row), name, cell);
   }
   if (found.is_text()) fail("column `{}` holds text, not numbers", name);
   return found.values;

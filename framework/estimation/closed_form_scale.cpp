@@ -28,8 +28,8 @@ Solution solve_then_scale(Objective& objective, const Solver& solver, const Star
   if (may_be_exact && view(objective.residuals()).cwiseAbs().mean() <= exact) {
     return exact_solution(objective, std::move(solution.x));
   }
-  solution.objective = objective.constant_term(solution.scale) + (n / degree) +
-                       (n * objective.loss().rho(0));
+  solution.objective =
+      objective.constant_term(solution.scale) + (n / degree) + (n * objective.loss().rho(0));
   return solution;
 }
 

@@ -30,7 +30,9 @@ double root_mean_square(std::span<const double> residuals) {
 }
 
 // Above the median, so that a fit through half of the rows does not look perfect.
-double upper_quartile(std::span<const double> residuals) { return quantile_of_magnitudes(residuals, 0.75); }
+double upper_quartile(std::span<const double> residuals) {
+  return quantile_of_magnitudes(residuals, 0.75);
+}
 
 void keep_better(CurveCandidate& best, CurveCandidate other) {
   // Clearly better, so that of two equal optima the one that the first search reached is kept.
@@ -38,7 +40,8 @@ void keep_better(CurveCandidate& best, CurveCandidate other) {
 }
 
 // The other kinds of damping are tried where that is cheap, or where the first has lost its way.
-CurveCandidate search(const Curve& curve, const RowSet& rows, const Vector& start, const Loss& loss, const ScaleRule& rule) {
+CurveCandidate search(const Curve& curve, const RowSet& rows, const Vector& start, const Loss& loss,
+                      const ScaleRule& rule) {
   CurveCandidate best{start};
   for (const Damping damping : {Damping::by_size_firm, Damping::by_effect, Damping::by_size}) {
     keep_better(best, marquardt(curve, rows, start, loss, rule, damping, most_steps));
@@ -51,7 +54,9 @@ CurveCandidate search(const Curve& curve, const RowSet& rows, const Vector& star
 Vector search_s_estimate(const Curve& curve, const RowSet& rows, const Vector& start,
                          std::vector<CurveCandidate> candidates, std::uint64_t seed) {
   const double share = s_share(rows.size, curve.size());
-  const ScaleRule rule = [&](std::span<const double> residuals) { return s_scale(residuals, share, 0, 1e-6); };
+  const ScaleRule rule = [&](std::span<const double> residuals) {
+    return s_scale(residuals, share, 0, 1e-6);
+  };
   const Index count = std::clamp<Index>(subset_count(1000, curve.size() + 1), 100, 300);
   for (Index k = 0; k < count; ++k) {
     std::vector<Index> subset(curve.size() + 1);
@@ -59,7 +64,8 @@ Vector search_s_estimate(const Curve& curve, const RowSet& rows, const Vector& s
       subset[j] = static_cast<Index>(uniform(scramble(seed, k), j) * real(rows.size));
     }
     const Damping damping = k % 2 == 0 ? Damping::by_size : Damping::by_effect;
-    candidates.push_back(marquardt(curve, rows.subset(subset), start, Squares{}, root_mean_square, damping, 40));
+    candidates.push_back(
+        marquardt(curve, rows.subset(subset), start, Squares{}, root_mean_square, damping, 40));
   }
   for (CurveCandidate& candidate : candidates) {
     candidate = marquardt(curve, rows, candidate.parameters, s_loss(), rule, Damping::by_effect, 2);
@@ -67,7 +73,8 @@ Vector search_s_estimate(const Curve& curve, const RowSet& rows, const Vector& s
   std::ranges::stable_sort(candidates, {}, &CurveCandidate::scale);
   CurveCandidate best{start};
   for (std::size_t k = 0; k < 8; ++k) {
-    keep_better(best, marquardt(curve, rows, candidates[k].parameters, s_loss(), rule, Damping::by_effect, most_steps));
+    keep_better(best, marquardt(curve, rows, candidates[k].parameters, s_loss(), rule,
+                                Damping::by_effect, most_steps));
   }
   return best.parameters;
 }
@@ -86,7 +93,8 @@ Vector approach_curve(const Curve& curve, const Vector& start, const RowSet& row
   if (!best.settled || sample.size <= 500) {
     // Least squares finds its way from farther off, when no outlier captures it.
     const Vector squares = search(curve, sample, start, Squares{}, root_mean_square).parameters;
-    keep_better(best, marquardt(curve, sample, squares, SoftAbsolute{}, upper_quartile, Damping::by_effect, most_steps));
+    keep_better(best, marquardt(curve, sample, squares, SoftAbsolute{}, upper_quartile,
+                                Damping::by_effect, most_steps));
   }
   if (!traits.robust || traits.convex) return best.parameters;
   return search_s_estimate(curve, sample, start, {best, {start}}, seed);

@@ -1,5 +1,6 @@
 // A linear model is solved once. A curve is solved in coordinates that are anchored near its
-// optimum, and then anchored at the answer itself, where it is judged again and its errors are found.
+// optimum, and then anchored at the answer itself, where it is judged again and its errors are
+// found.
 #include "framework/estimation/curve_start.hpp"
 #include "framework/estimation/estimator.hpp"
 
@@ -13,13 +14,15 @@ constexpr int most_anchors = 12;
 
 class CurveFit {
  public:
-  CurveFit(Regression regression, const std::shared_ptr<const RowSet>& rows, const Loss& loss, const Options& options)
+  CurveFit(Regression regression, const std::shared_ptr<const RowSet>& rows, const Loss& loss,
+           const Options& options)
       : regression_(std::move(regression)), rows_(rows), loss_(loss), options_(options) {}
 
   std::optional<Estimation> run() {
     const Vector start = usable_start();
     for (const Index sample : {approach_rows, rows_->size}) {
-      const Vector near = approach_curve(*regression_.curve, start, *rows_, sample, loss_, options_.seed);
+      const Vector near =
+          approach_curve(*regression_.curve, start, *rows_, sample, loss_, options_.seed);
       if (anchor_at(near)) settle();
       if ((estimator_ && solution_.converged()) || rows_->size <= approach_rows) break;
     }
@@ -33,7 +36,8 @@ class CurveFit {
     const Vector& start = regression_.start;
     if ((start.array() != 0).all()) return start;
     Regression probe = regression_;
-    const auto sample = std::make_shared<RowSet>(rows_->subset(sample_rows(rows_->size, approach_rows, 4)));
+    const auto sample =
+        std::make_shared<RowSet>(rows_->subset(sample_rows(rows_->size, approach_rows, 4)));
     if (Estimator::create(probe, sample, loss_, options_)) return start;
     probe.start = (start.array() == 0).select(1e-3, start);
     return probe.start;
@@ -50,7 +54,8 @@ class CurveFit {
 
   void settle() {
     solution_ = estimator_->solve();
-    for (int anchors = 0; anchors < most_anchors && !estimator_->objective().out_of_iterations(); ++anchors) {
+    for (int anchors = 0; anchors < most_anchors && !estimator_->objective().out_of_iterations();
+         ++anchors) {
       const Index size = estimator_->model().size();
       const double working_scale = estimator_->objective().scale(solution_.x);
       if (solution_.ending == Ending::collapsed ||
@@ -75,9 +80,13 @@ class CurveFit {
     for (Index j = objective.layout().first_shape(); j < objective.size(); ++j) {
       if (objective.is_at_bound(solution_.x, j)) objective.pin(j, solution_.x[j]);
     }
-    objective.set_tolerance(4 * options_.tolerance);  // Other coordinates measure a little differently.
-    const bool passed = solution_.ending == Ending::exact || objective.judge(solution_.x).converged;
-    objective.set_tolerance(options_.tolerance);
+    bool passed = solution_.ending == Ending::exact || objective.judge(solution_.x).converged;
+    if (!passed) {  // Other coordinates measure a little differently.
+      Solution polished = run_solver(objective, estimator_->solver(), solution_.x);
+      const double moved = view(polished.x).head(objective.coefficients()).norm();
+      passed = polished.converged() && moved <= 100 * options_.tolerance * solution_.scale;
+      if (passed) solution_.x = std::move(polished.x);
+    }
     for (Index j = 0; j < objective.size(); ++j) objective.release(j);
     objective.evaluate(solution_.x, Curvature::none);
     return passed;
@@ -93,8 +102,9 @@ class CurveFit {
 
 }  // namespace
 
-std::optional<Estimation> estimate(const Regression& regression, const std::shared_ptr<const RowSet>& rows,
-                                   const Loss& loss, const Options& options) {
+std::optional<Estimation> estimate(const Regression& regression,
+                                   const std::shared_ptr<const RowSet>& rows, const Loss& loss,
+                                   const Options& options) {
   if (regression.curve) return CurveFit(regression, rows, loss, options).run();
   std::unique_ptr<Estimator> estimator = Estimator::create(regression, rows, loss, options);
   if (!estimator) return std::nullopt;

@@ -13,10 +13,12 @@ namespace mest {
 namespace {
 
 // With a response of 0 and no weights, the residual is minus the log scale.
-std::unique_ptr<BasisModel> make_scale_model(std::span<const VectorView> columns, const RowSet& rows) {
+std::unique_ptr<BasisModel> make_scale_model(std::span<const VectorView> columns,
+                                             const RowSet& rows) {
   static constexpr double zero = 0;
   auto unweighted = std::make_shared<const RowSet>(RowSet{rows.size, rows.list, {}});
-  return make_linear_model(Design(columns, {&zero, rows.size, 0}, true, std::move(unweighted)), false);
+  return make_linear_model(Design(columns, {&zero, rows.size, 0}, true, std::move(unweighted)),
+                           false);
 }
 
 // The share of the residuals that a piecewise-linear loss leaves below 0.
@@ -31,7 +33,8 @@ const Solver& choose_solver(std::string_view name, const Problem& problem) {
   const auto refusal = [&](const Solver& solver) { return solver.refusal(problem.structure()); };
   const Solver* best = nullptr;
   for (const Solver* solver : registered_solvers()) {
-    if ((best == nullptr || solver->bid(problem) > best->bid(problem)) && !refusal(*solver)) best = solver;
+    if ((best == nullptr || solver->bid(problem) > best->bid(problem)) && !refusal(*solver))
+      best = solver;
   }
   if (name == "auto") return *best;
   const Solver& named = find_solver(name);
@@ -50,13 +53,15 @@ std::unique_ptr<Estimator> Estimator::create(const Regression& regression,
     model = make_curve_model(*regression.curve, regression.start, rows);
   } else {
     // Only a loss that is not convex can give up on a row with a wild value in x.
-    model = make_linear_model(Design(regression.columns, regression.response, regression.intercept, rows),
-                              !loss.traits().convex);
+    model = make_linear_model(
+        Design(regression.columns, regression.response, regression.intercept, rows),
+        !loss.traits().convex);
   }
   std::unique_ptr<BasisModel> scale_model;
   if (regression.scale_columns) scale_model = make_scale_model(*regression.scale_columns, *rows);
   if (!model || (regression.scale_columns && !scale_model)) return nullptr;
-  return std::make_unique<Estimator>(std::move(model), std::move(scale_model), regression.known_scale, loss, options);
+  return std::make_unique<Estimator>(std::move(model), std::move(scale_model),
+                                     regression.known_scale, loss, options);
 }
 
 Estimator::Estimator(std::unique_ptr<BasisModel> model, std::unique_ptr<BasisModel> scale_model,
@@ -100,8 +105,10 @@ Starts Estimator::starts() const {
   if ((!redescending && !may_prefer) || model_->rows() <= model_->size() + 1) return found;
   Start resistant = search_s_estimate(*model_, found, objective_.options().seed);
   if (resistant.scale == 0) found.exact = resistant.x;
-  if (!(resistant.scale > 0 && resistant.scale < infinity)) resistant.scale = found.candidates.front().scale;
-  found.candidates.insert(redescending ? found.candidates.begin() : found.candidates.end(), std::move(resistant));
+  if (!(resistant.scale > 0 && resistant.scale < infinity))
+    resistant.scale = found.candidates.front().scale;
+  found.candidates.insert(redescending ? found.candidates.begin() : found.candidates.end(),
+                          std::move(resistant));
   return found;
 }
 
@@ -115,10 +122,12 @@ Solution Estimator::solve() {
       return exact_solution(objective_, objective_.parameters(*exact, start.scale));
     }
   }
-  if (traits.robust && !traits.convex) return solve_at_s_scale(objective_, *model_, solver_, start, known_scale_);
+  if (traits.robust && !traits.convex)
+    return solve_at_s_scale(objective_, *model_, solver_, start, known_scale_);
   if (joint || known_scale_) return solve_from_starts(objective_, solver_, from);
   if (traits.robust) return solve_at_median_scale(objective_, solver_, start);
-  return solve_then_scale(objective_, solver_, start, nonlinear ? std::nullopt : model_->basis().residual_sum_of_squares);
+  return solve_then_scale(objective_, solver_, start,
+                          nonlinear ? std::nullopt : model_->basis().residual_sum_of_squares);
 }
 
 }  // namespace mest

@@ -32,7 +32,8 @@ class Estimator {
  public:
   /// A curve is anchored at `regression.start`. Null if some row has a value that is not finite.
   /// Throws InputError if the solver refuses.
-  static std::unique_ptr<Estimator> create(const Regression& regression, const std::shared_ptr<const RowSet>& rows,
+  static std::unique_ptr<Estimator> create(const Regression& regression,
+                                           const std::shared_ptr<const RowSet>& rows,
                                            const Loss& loss, const Options& options);
 
   Estimator(std::unique_ptr<BasisModel> model, std::unique_ptr<BasisModel> scale_model,
@@ -63,8 +64,9 @@ struct Estimation {
 };
 
 /// Fits a linear model or a curve. Nothing, where Estimator::create gives nothing.
-std::optional<Estimation> estimate(const Regression& regression, const std::shared_ptr<const RowSet>& rows,
-                                   const Loss& loss, const Options& options);
+std::optional<Estimation> estimate(const Regression& regression,
+                                   const std::shared_ptr<const RowSet>& rows, const Loss& loss,
+                                   const Options& options);
 
 /// The solver of this name or, for "auto", the highest bidder. Throws InputError if it refuses.
 const Solver& choose_solver(std::string_view name, const Problem& problem);

@@ -20,7 +20,9 @@ class RawCurve final : public Model {
     curve_.load(span_of(prepared), rows_, rows, true, out);
   }
   [[nodiscard]] const Matrix& whitening() const override { return identity_; }
-  [[nodiscard]] double rounding(std::span<const double> /*x*/, double /*spread*/) const override { return 0; }
+  [[nodiscard]] double rounding(std::span<const double> /*x*/, double /*spread*/) const override {
+    return 0;
+  }
   [[nodiscard]] double exactness(std::span<const double> /*x*/) const override { return 0; }
 
  private:
@@ -39,13 +41,15 @@ bool is_near(const Matrix& hessian, const Evaluation& here, double rows) {
 
 bool every_parameter_matters(const Matrix& hessian, const Vector& parameters, double rows) {
   // By an effect of more than a millionth of the scale, when it changes by its own size.
-  return ((hessian.diagonal().array() * parameters.array().square() > 1e-12 * rows) || parameters.array() == 0).all();
+  return ((hessian.diagonal().array() * parameters.array().square() > 1e-12 * rows) ||
+          parameters.array() == 0)
+      .all();
 }
 
 }  // namespace
 
-CurveCandidate marquardt(const Curve& curve, const RowSet& rows, const Vector& start, const Loss& loss,
-                         const ScaleRule& rule, Damping damping, int most_steps) {
+CurveCandidate marquardt(const Curve& curve, const RowSet& rows, const Vector& start,
+                         const Loss& loss, const ScaleRule& rule, Damping damping, int most_steps) {
   const RawCurve model(curve, rows);
   const Options options;
   Objective objective({.model = &model, .loss = &loss}, options);
@@ -73,20 +77,25 @@ CurveCandidate marquardt(const Curve& curve, const RowSet& rows, const Vector& s
     if (damping == Damping::by_effect) {
       weights = weights.cwiseMax(hessian.diagonal() * square(scale));
     } else {
-      const Vector sizes = (x.array() == 0).select(1, x.array().square().max(1e-4 * start.array().square()));
+      const Vector sizes =
+          (x.array() == 0).select(1, x.array().square().max(1e-4 * start.array().square()));
       weights = hessian.diagonal().cwiseProduct(sizes).maxCoeff() * square(scale) / sizes.array();
     }
     Matrix damped = hessian;
-    damped.diagonal().array() += strength * (weights.array() > 0).select(weights.array() / square(scale), 1);
+    damped.diagonal().array() +=
+        strength * (weights.array() > 0).select(weights.array() / square(scale), 1);
     const auto factor = Cholesky::of(std::move(damped));
     double ratio = 0;
     Vector step;
     if (factor) {
       step = -factor->solve(view(here->gradient));
-      const double predicted = view(here->gradient).dot(step) + (step.dot(times(hessian, step)) / 2);
+      const double predicted =
+          view(here->gradient).dot(step) + (step.dot(times(hessian, step)) / 2);
       const Vector trial = x + step;
       if (trial == x) break;
-      ratio = objective_change(*here, objective.evaluate(span_of(trial), Curvature::reweighted), step) / predicted;
+      ratio =
+          objective_change(*here, objective.evaluate(span_of(trial), Curvature::reweighted), step) /
+          predicted;
     }
     // The damping follows Nielsen (1999). A step out of the curve's domain is just a bad step.
     if (!(ratio > 1e-3)) {

@@ -20,11 +20,12 @@ enum class Damping : std::uint8_t {
 struct CurveCandidate {
   Vector parameters;
   double scale = infinity;
-  bool settled = false;  ///< It reached a point where every parameter matters and no step gains much.
+  bool settled =
+      false;  ///< It reached a point where every parameter matters and no step gains much.
 };
 
 /// Levenberg-Marquardt steps on the reweighted curve, with the scale following the residuals.
-CurveCandidate marquardt(const Curve& curve, const RowSet& rows, const Vector& start, const Loss& loss,
-                         const ScaleRule& rule, Damping damping, int most_steps);
+CurveCandidate marquardt(const Curve& curve, const RowSet& rows, const Vector& start,
+                         const Loss& loss, const ScaleRule& rule, Damping damping, int most_steps);
 
 }  // namespace mest

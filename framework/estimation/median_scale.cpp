@@ -24,7 +24,8 @@ class RootSearch {
     } else if (last_.scale > 0 && trusted && slope >= 0) {
       guess = probe.scale * (probe.excess > 0 ? 2 : 0.5);
     }
-    const bool slow = trusted && last_.scale > 0 && std::abs(probe.excess) > 0.5 * std::abs(last_.excess);
+    const bool slow =
+        trusted && last_.scale > 0 && std::abs(probe.excess) > 0.5 * std::abs(last_.excess);
     last_ = probe;
     const bool bracketed = low_ > 0 && high_ < infinity;
     if (bracketed && (slow || !(guess > low_ && guess < high_))) return std::sqrt(low_ * high_);
@@ -60,24 +61,29 @@ Solution solve_at_median_scale(Objective& objective, const Solver& solver, const
     evaluate_solution(objective, solution);
     if (!solution.converged()) return solution;
 
-    const bool precise = roughness == tolerance || (solution.distance <= tolerance && objective.loss().traits().smooth);
+    const bool precise = roughness == tolerance ||
+                         (solution.distance <= tolerance && objective.loss().traits().smooth);
     const double median = scale * objective.residual_quantile(0.5);
     const double exact = std::max(objective.model().exactness(solution.x), epsilon * start.scale);
     if (median <= exact && (precise || scale <= 100 * exact)) {
       return exact_solution(objective, std::move(solution.x));
     }
     const double excess = (median / normal_quartile) - scale;
-    const double resolution = (tolerance * scale) + (4 * objective.model().rounding(solution.x, scale));
+    const double resolution =
+        (tolerance * scale) + (4 * objective.model().rounding(solution.x, scale));
     if (precise && std::abs(excess) <= resolution) return solution;
     const double next = search.next({scale, excess}, precise);
     // The fit's own tolerance can leave a small jump where the root is.
-    if (precise && search.bracket() <= resolution && std::abs(excess) <= 100 * resolution) return solution;
+    if (precise && search.bracket() <= resolution && std::abs(excess) <= 100 * resolution)
+      return solution;
 
     // The coefficients move nearly in step with the scale, so the last two fits predict the next.
     x = solution.x;
     const double share = (next - scale) / (scale - before.scale);
     if (round > 1 && std::abs(share) < 2) view(x) += share * (view(x) - view(before.x));
-    roughness = round + 1 < rough_rounds ? std::clamp(1e-4 * std::abs(excess) / scale, tolerance, roughness) : tolerance;
+    roughness = round + 1 < rough_rounds
+                    ? std::clamp(1e-4 * std::abs(excess) / scale, tolerance, roughness)
+                    : tolerance;
     scale = next;
   }
   solution.ending = Ending::no_fixed_point;

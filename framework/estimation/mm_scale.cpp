@@ -7,7 +7,8 @@ namespace {
 
 // Whatever lowers the sum of rho at the current scale lowers the scale too, so the two alternate.
 // The scale is stationary at the end, and has twice the digits of the coefficients.
-Solution descend_to_s_estimate(Objective& objective, const BasisModel& model, const Solver& solver, const Start& start) {
+Solution descend_to_s_estimate(Objective& objective, const BasisModel& model, const Solver& solver,
+                               const Start& start) {
   constexpr int most_rounds = 100;
   const double tolerance = objective.tolerance();
   const double share = s_share(objective.rows(), objective.coefficients());
@@ -21,7 +22,8 @@ Solution descend_to_s_estimate(Objective& objective, const BasisModel& model, co
     const double least = std::max(model.exactness(solution.x), epsilon * start.scale);
     const double scale = s_scale(objective.residuals(), share, least, 0.01 * tolerance);
     if (scale <= 4 * least) return exact_solution(objective, std::move(solution.x));
-    const bool settled = solved && std::abs(scale / solution.scale - 1) <= 0.1 * std::sqrt(tolerance) + least / scale;
+    const bool settled = solved && std::abs(scale / solution.scale - 1) <=
+                                       0.1 * std::sqrt(tolerance) + least / scale;
     objective.set_scale(solution.scale = scale);
     if (settled && !reseat_rare_groups(objective, model, solution.x)) return solution;
     solved = true;
@@ -35,8 +37,8 @@ Solution descend_to_s_estimate(Objective& objective, const BasisModel& model, co
 
 }  // namespace
 
-Solution solve_at_s_scale(Objective& objective, const BasisModel& model, const Solver& solver, const Start& start,
-                          std::optional<double> known_scale) {
+Solution solve_at_s_scale(Objective& objective, const BasisModel& model, const Solver& solver,
+                          const Start& start, std::optional<double> known_scale) {
   Statement statement = objective.statement();
   statement.loss = &s_loss();
   Solution solution;
@@ -46,8 +48,10 @@ Solution solve_at_s_scale(Objective& objective, const BasisModel& model, const S
     objective.inherit_counts(s_objective);
   }
   objective.set_scale(known_scale.value_or(solution.scale > 0 ? solution.scale : start.scale));
-  if (!known_scale && solution.ending == Ending::exact) return exact_solution(objective, std::move(solution.x));
-  if (known_scale || solution.converged()) solution = run_solver(objective, solver, std::move(solution.x));
+  if (!known_scale && solution.ending == Ending::exact)
+    return exact_solution(objective, std::move(solution.x));
+  if (known_scale || solution.converged())
+    solution = run_solver(objective, solver, std::move(solution.x));
   evaluate_solution(objective, solution);
   return solution;
 }

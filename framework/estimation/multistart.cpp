@@ -57,7 +57,8 @@ class Search {
     for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j) {
       for (const double move : {1.5, -1.5}) {
         std::vector<double> moved = x;
-        moved[j] = std::clamp(x[j] + move, objective_.lower_bounds()[j], objective_.upper_bounds()[j]);
+        moved[j] =
+            std::clamp(x[j] + move, objective_.lower_bounds()[j], objective_.upper_bounds()[j]);
         try_from(std::move(moved));
       }
     }
@@ -72,11 +73,13 @@ class Search {
     for (const Index j : undetermined_shapes(objective_, best.x)) {
       const double lowest = objective_.lower_bounds()[j];
       const double highest = objective_.upper_bounds()[j];
-      for (const double bound : best.x[j] < 0 ? std::array{lowest, highest} : std::array{highest, lowest}) {
+      for (const double bound :
+           best.x[j] < 0 ? std::array{lowest, highest} : std::array{highest, lowest}) {
         std::vector<double> x = best.x;
         objective_.pin(j, x[j] = bound);
         Solution limit = run(std::move(x)).solution;
-        if (limit.converged() && limit.objective <= best.objective + (1e-9 * real(objective_.rows()))) {
+        if (limit.converged() &&
+            limit.objective <= best.objective + (1e-9 * real(objective_.rows()))) {
           best = std::move(limit);
           break;
         }
@@ -125,11 +128,13 @@ class Search {
 // On many rows, the location, scale and shapes are first fitted to a sample of the residuals.
 std::vector<double> piloted(const Objective& objective, const Solver& solver, const Start& start) {
   const Model& model = objective.model();
-  const DenseModel sample(model.gather(span_of(start.x), sample_rows(model.rows(), pilot_rows, 3), 1),
-                          pilot_rows, model.rounding(span_of(start.x), start.scale));
+  const DenseModel sample(
+      model.gather(span_of(start.x), sample_rows(model.rows(), pilot_rows, 3), 1), pilot_rows,
+      model.rounding(span_of(start.x), start.scale));
   const Options rough{.tolerance = 1e-4, .max_iterations = 100};
-  Objective pilot({.model = &sample, .loss = &objective.loss(), .joint_scale = objective.layout().scales > 0},
-                  rough);
+  Objective pilot(
+      {.model = &sample, .loss = &objective.loss(), .joint_scale = objective.layout().scales > 0},
+      rough);
   std::vector<double> x = objective.parameters(start.x, start.scale);
   pilot.set_scale(objective.scale(x));
   Search search(pilot, solver);
@@ -152,14 +157,16 @@ Solution solve_from_starts(Objective& objective, const Solver& solver, const Sta
   const Traits& traits = objective.loss().traits();
   const Start& first = starts.candidates.front();
   const bool few = objective.rows() <= few_rows;
-  const bool has_pilot = objective.rows() > 4 * pilot_rows && objective.size() > objective.coefficients();
+  const bool has_pilot =
+      objective.rows() > 4 * pilot_rows && objective.size() > objective.coefficients();
   const std::vector<double> x = objective.parameters(first.x, first.scale);
 
   Search search(objective, solver);
   search.try_from(has_pilot ? piloted(objective, solver, first) : x);
   const bool tangled = !traits.symmetric || objective.layout().shapes.size() > 1;
   if (!has_pilot && (few || tangled || !search.found_interior())) search.try_other_shapes(x);
-  for (std::size_t k = 1; k < starts.candidates.size() && !traits.convex && (few || starts.disagree); ++k) {
+  for (std::size_t k = 1;
+       k < starts.candidates.size() && !traits.convex && (few || starts.disagree); ++k) {
     search.try_from(objective.parameters(starts.candidates[k].x, starts.candidates[k].scale));
   }
   Solution best = search.finish();

@@ -16,7 +16,8 @@ struct Group {
 std::optional<Group> column_group(const BasisModel& model, Index kept) {
   const Design& design = model.design();
   const Index column = model.basis().kept[kept];
-  if (design.generator || design.sources[column].data == nullptr || design.spreads[column] > 0) return std::nullopt;
+  if (design.generator || design.sources[column].data == nullptr || design.spreads[column] > 0)
+    return std::nullopt;
   Group group;
   for (Index i = 0; i < model.rows(); ++i) {
     const double value = design.value(i, column);
@@ -43,7 +44,8 @@ std::optional<Group> abandoned_group(Objective& objective, std::span<const doubl
   const Vector unwhitened = times(objective.model().whitening(), group.direction);
   std::vector<double> rates(kernels::padded(objective.rows()));
   objective.evaluate(x, Curvature::none, [&](const RowBlock& block) {
-    kernels::active().combine(block.z, unwhitened.data(), nullptr, block.padded, &rates[block.first]);
+    kernels::active().combine(block.z, unwhitened.data(), nullptr, block.padded,
+                              &rates[block.first]);
   });
   for (Index i = 0; i < objective.rows(); ++i) {
     if (std::abs(rates[i]) < 1e-6) continue;
@@ -57,7 +59,8 @@ bool reseat(const Group& group, const BoundLoss& loss, double scale, std::span<d
             std::vector<double>& x) {
   if (group.rows.empty()) return false;
   std::vector<double> steps;
-  for (std::size_t k = 0; k < group.rows.size(); ++k) steps.push_back(residuals[group.rows[k]] / group.rates[k]);
+  for (std::size_t k = 0; k < group.rows.size(); ++k)
+    steps.push_back(residuals[group.rows[k]] / group.rates[k]);
   // A row's own value, since halfway between two may be near neither.
   const Index last = std::ssize(steps) - 1;
   std::ranges::nth_element(steps, steps.begin() + last / 2);
@@ -69,7 +72,8 @@ bool reseat(const Group& group, const BoundLoss& loss, double scale, std::span<d
     gain += loss.at(residual / scale).rho - loss.at((residual - step * group.rates[k]) / scale).rho;
   }
   if (!(gain > 0.01 * real(std::ssize(judged)))) return false;
-  for (std::size_t k = 0; k < group.rows.size(); ++k) residuals[group.rows[k]] -= step * group.rates[k];
+  for (std::size_t k = 0; k < group.rows.size(); ++k)
+    residuals[group.rows[k]] -= step * group.rates[k];
   view(x) += step * group.direction;
   return true;
 }

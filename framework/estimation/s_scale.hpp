@@ -1,5 +1,5 @@
-// The S-scale of residuals r is the s at which sum rho(r / s) = (n - p) / 2, for the bisquare with a
-// maximum of 1 and c = 1.54764. Up to half of the rows can be anywhere without carrying it away.
+// The S-scale of residuals r is the s at which sum rho(r / s) = (n - p) / 2, for the bisquare with
+// a maximum of 1 and c = 1.54764. Up to half of the rows can be anywhere without carrying it away.
 #pragma once
 
 #include <mest/loss.hpp>

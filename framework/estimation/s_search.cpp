@@ -52,12 +52,14 @@ class Sample {
   // The S-scale at x, or infinity if it is no less than `to_beat`, which one sum shows.
   double scale(const Vector& x, double to_beat = infinity, double tolerance = 1e-3) {
     set_residuals(x);
-    if (to_beat < infinity && sum_of_rho(to_beat, nullptr) >= share_ * real(count_)) return infinity;
+    if (to_beat < infinity && sum_of_rho(to_beat, nullptr) >= share_ * real(count_))
+      return infinity;
     return s_scale({residuals_.data(), residuals_.data() + count_}, share_,
                    16 * model_.exactness(span_of(x)), tolerance);
   }
 
-  // One step of reweighting at this scale, and one of the scale's own iteration. Gives the former's length.
+  // One step of reweighting at this scale, and one of the scale's own iteration. Gives the former's
+  // length.
   double improve(Start& candidate) {
     set_residuals(candidate.x);
     Matrix sums = Matrix::Zero(size_, size_ + 1);
@@ -82,7 +84,8 @@ class Sample {
  private:
   void set_residuals(const Vector& x) {
     const Vector back = base_ - x;
-    kernels::active().combine(columns_of(rows_, size_), back.data(), &rows_(0, size_), rows_.rows(), residuals_.data());
+    kernels::active().combine(columns_of(rows_, size_), back.data(), &rows_(0, size_), rows_.rows(),
+                              residuals_.data());
   }
 
   // Also adds up the weighted normal equations, if they are asked for.
@@ -132,7 +135,8 @@ Index subset_count(Index rows, Index coefficients) {
   // S-scale has many shallow minima, and subsets are cheap.
   const double for_breakdown = std::log(1e-3) / std::log1p(-std::exp2(-real(coefficients)));
   const double limit = std::clamp(1e6 / square(real(coefficients)), 20.0, 500.0);
-  return static_cast<Index>(std::max(std::min(for_breakdown, limit), std::min(1e5 / real(rows), 2 * limit)));
+  return static_cast<Index>(
+      std::max(std::min(for_breakdown, limit), std::min(1e5 / real(rows), 2 * limit)));
 }
 
 Start search_s_estimate(const Model& model, const Starts& others, std::uint64_t seed) {

@@ -102,21 +102,25 @@ Start assess(const BasisModel& model, Vector x, double share_below, std::span<co
 
 }  // namespace
 
-Start start_at(const BasisModel& model, Vector x) { return assess(model, std::move(x), 0.5, rows_to_assess(model)); }
+Start start_at(const BasisModel& model, Vector x) {
+  return assess(model, std::move(x), 0.5, rows_to_assess(model));
+}
 
 Starts find_starts(const BasisModel& model, double share_below) {
   const std::vector<Index> rows = rows_to_assess(model);
   const Concentration resistant(model);
   Starts starts;
   starts.candidates.push_back(assess(model, resistant.x(), share_below, rows));
-  if (resistant.spread() <= 16 * model.exactness(span_of(resistant.x()))) starts.exact = resistant.x();
+  if (resistant.spread() <= 16 * model.exactness(span_of(resistant.x())))
+    starts.exact = resistant.x();
 
   const Vector& least_squares = model.basis().least_squares;
   if (!least_squares.allFinite()) return starts;
   Start efficient = assess(model, least_squares, share_below, rows);
   // A response that is huge in a few rows leaves least squares with no digits for the others.
   const double scale = starts.candidates[0].scale;
-  starts.disagree = scale < 0.7 * efficient.scale || model.rounding(span_of(least_squares), 0) > scale;
+  starts.disagree =
+      scale < 0.7 * efficient.scale || model.rounding(span_of(least_squares), 0) > scale;
   starts.candidates.insert(starts.disagree ? starts.candidates.end() : starts.candidates.begin(),
                            std::move(efficient));
   return starts;

@@ -118,7 +118,8 @@ Expr round_corners(const Expr& expr, int index, const Expr& width) {
   std::unordered_set<std::uint64_t> varying{input(index).node().hash};
   return rewrite(expr, [&](const Expr& f, std::vector<Expr> x) {
     const std::vector<Expr>& old = f.node().operands;
-    if (std::ranges::none_of(old, [&](const Expr& a) { return varying.contains(a.node().hash); })) return f;
+    if (std::ranges::none_of(old, [&](const Expr& a) { return varying.contains(a.node().hash); }))
+      return f;
     varying.insert(f.node().hash);
     if (f.node().op == Op::abs) return soft_abs(x[0]);
     const Op test = old[0].node().op;
@@ -126,7 +127,8 @@ Expr round_corners(const Expr& expr, int index, const Expr& width) {
       const std::vector<Expr>& sides = old[0].node().operands;
       const bool is_min = same(sides[0], old[1]) && same(sides[1], old[2]);
       const bool is_max = same(sides[0], old[2]) && same(sides[1], old[1]);
-      if (is_min || is_max) return 0.5 * (x[1] + x[2]) + (is_max ? 0.5 : -0.5) * soft_abs(x[1] - x[2]);
+      if (is_min || is_max)
+        return 0.5 * (x[1] + x[2]) + (is_max ? 0.5 : -0.5) * soft_abs(x[1] - x[2]);
     }
     return make(f.node().op, std::move(x));
   });

@@ -14,7 +14,8 @@ namespace {
 constexpr double largest_integer_power = 64;
 
 Expr new_node(Op op, double value, std::vector<Expr> operands) {
-  std::uint64_t hash = scramble(static_cast<std::uint64_t>(op), std::bit_cast<std::uint64_t>(value));
+  std::uint64_t hash =
+      scramble(static_cast<std::uint64_t>(op), std::bit_cast<std::uint64_t>(value));
   for (const Expr& operand : operands) hash = scramble(hash, operand.node().hash);
   return Expr(std::make_shared<const Expr::Node>(
       Expr::Node{.op = op, .value = value, .operands = std::move(operands), .hash = hash}));

@@ -34,10 +34,10 @@ constexpr auto functions = std::to_array<Function>({
     {"I", 1, [](Arguments a) { return a[0]; }},
     {"+", 1, [](Arguments a) { return a[0]; }},
     {"-", 1, unary<operator- >},
-    {"+", 2, binary<operator+>},
+    {"+", 2, binary<operator+ >},
     {"-", 2, binary<operator- >},
     {"*", 2, binary<operator*>},
-    {"/", 2, binary<operator/>},
+    {"/", 2, binary<operator/ >},
     {"^", 2, binary<pow>},
     {"<", 2, binary<(operator<)>},
     {"<=", 2, binary<(operator<=)>},
@@ -80,7 +80,8 @@ constexpr auto functions = std::to_array<Function>({
 
 std::string why_not(const Syntax& syntax) {
   const auto* named = std::ranges::find(functions, syntax.text, &Function::name);
-  if (syntax.kind != Syntax::Kind::call) return fmt::format("`{}` has no meaning here", syntax.text);
+  if (syntax.kind != Syntax::Kind::call)
+    return fmt::format("`{}` has no meaning here", syntax.text);
   if (named == functions.end()) return fmt::format("there is no function `{}`", syntax.text);
   return fmt::format("`{}` takes {} argument{}, not {}", syntax.text, named->arity,
                      named->arity == 1 ? "" : "s", syntax.operands.size());
@@ -88,7 +89,8 @@ std::string why_not(const Syntax& syntax) {
 
 }  // namespace
 
-Expr Parsed::to_expr(const Syntax& syntax, const std::function<Expr(const Syntax&)>& variable) const {
+Expr Parsed::to_expr(const Syntax& syntax,
+                     const std::function<Expr(const Syntax&)>& variable) const {
   if (syntax.kind == Syntax::Kind::number) return syntax.value;
   if (syntax.kind == Syntax::Kind::name) return variable(syntax);
   const auto* function = std::ranges::find_if(functions, [&](const Function& known) {

@@ -10,11 +10,14 @@
 
 namespace mest {
 
-std::vector<double> evaluate_on_rows(const Expr& expr, std::span<const VectorView> columns, Index rows,
-                                     std::span<const double> parameters, kernels::Maths maths) {
+std::vector<double> evaluate_on_rows(const Expr& expr, std::span<const VectorView> columns,
+                                     Index rows, std::span<const double> parameters,
+                                     kernels::Maths maths) {
   const auto inputs = static_cast<int>(columns.size());
   std::vector<kernels::Source> sources;
-  const auto is_number = [](const Expr& value) { return value == value; };  // NOLINT(misc-redundant-expression)
+  const auto is_number = [](const Expr& value) {
+    return value == value;
+  };  // NOLINT(misc-redundant-expression)
   Expr marked = ifelse(is_number(expr), expr, infinity);
   for (int j = 0; j < inputs; ++j) {
     sources.push_back({columns[j].data, columns[j].stride});

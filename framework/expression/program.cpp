@@ -87,8 +87,8 @@ std::vector<double> Program::bind(std::span<const double> parameters) const {
   return bound;
 }
 
-void Program::run(std::span<const double> bound, const double* inputs, double* outputs,
-                  Index count, kernels::Maths maths) const {
+void Program::run(std::span<const double> bound, const double* inputs, double* outputs, Index count,
+                  kernels::Maths maths) const {
   const Block temporaries(temporaries_);
   kernels::active().run(instructions_, {bound.data(), inputs, temporaries[0], outputs},
                         kernels::padded(count), maths);

@@ -25,10 +25,22 @@ struct Operator {
 constexpr int unary_precedence = 9;
 constexpr int power_precedence = 10;
 // A longer symbol stands before its own prefix.
-constexpr std::array<Operator, 17> operators{{{"<=", 5}, {">=", 5}, {"==", 5}, {"!=", 5},
-                                              {"**", power_precedence}, {"=", 1}, {"~", 2},
-                                              {"|", 3}, {"&", 4}, {"<", 5}, {">", 5}, {"+", 6},
-                                              {"-", 6}, {"*", 7}, {"/", 7}, {":", 8},
+constexpr std::array<Operator, 17> operators{{{"<=", 5},
+                                              {">=", 5},
+                                              {"==", 5},
+                                              {"!=", 5},
+                                              {"**", power_precedence},
+                                              {"=", 1},
+                                              {"~", 2},
+                                              {"|", 3},
+                                              {"&", 4},
+                                              {"<", 5},
+                                              {">", 5},
+                                              {"+", 6},
+                                              {"-", 6},
+                                              {"*", 7},
+                                              {"/", 7},
+                                              {":", 8},
                                               {"^", power_precedence}}};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -39,7 +51,8 @@ bool is_name_part(char c) {
 }
 
 bool starts_number(std::string_view text) {
-  return !text.empty() && (is_digit(text[0]) || (text.size() > 1 && text[0] == '.' && is_digit(text[1])));
+  return !text.empty() &&
+         (is_digit(text[0]) || (text.size() > 1 && text[0] == '.' && is_digit(text[1])));
 }
 
 class Parser {
@@ -77,7 +90,9 @@ class Parser {
         owner_.fail_at(at_, fmt::format("there are more than {} operators", most_operators));
       }
       const bool power = found->precedence == power_precedence;
-      Syntax joined{.kind = Kind::operation, .text = power ? "^" : std::string(found->symbol), .position = at_};
+      Syntax joined{.kind = Kind::operation,
+                    .text = power ? "^" : std::string(found->symbol),
+                    .position = at_};
       at_ += found->symbol.size();
       joined.operands.push_back(std::move(left));
       joined.operands.push_back(expression(found->precedence + (power ? 0 : 1), depth + 1));
@@ -98,7 +113,8 @@ class Parser {
       if (!take(")")) owner_.fail_at(at_, "expected `)`");
     } else if (starts_number(ahead)) {
       node.kind = Kind::number;
-      at_ += fast_float::from_chars(ahead.data(), ahead.data() + ahead.size(), node.value).ptr - ahead.data();
+      at_ += fast_float::from_chars(ahead.data(), ahead.data() + ahead.size(), node.value).ptr -
+             ahead.data();
     } else {
       node.kind = Kind::name;
       node.text = name();
@@ -148,7 +164,8 @@ std::string deparse_number(double value) {
 
 }  // namespace
 
-Parsed::Parsed(std::string role, std::string_view text, std::string_view shown) : role_(std::move(role)), text_(shown.empty() ? text : shown) {
+Parsed::Parsed(std::string role, std::string_view text, std::string_view shown)
+    : role_(std::move(role)), text_(shown.empty() ? text : shown) {
   root_ = Parser(*this, text).whole();
 }
 

@@ -30,10 +30,11 @@ std::vector<double> all_estimates(const FitRecord& record) {
 }
 
 // Empty if the fit failed, or if the rows drawn leave other columns aliased.
-std::vector<double> replicate(const Inputs& inputs, const Options& options, const FitRecord& original,
-                              std::uint64_t stream) {
+std::vector<double> replicate(const Inputs& inputs, const Options& options,
+                              const FitRecord& original, std::uint64_t stream) {
   FitRecord record(original.loss);
-  record.rows = std::make_shared<RowSet>(original.rows->subset(resample(original.rows->size, stream)));
+  record.rows =
+      std::make_shared<RowSet>(original.rows->subset(resample(original.rows->size, stream)));
   try {
     Regression regression = inputs.regression();
     if (regression.curve) regression.start = view(original.coefficients.estimates);
@@ -45,13 +46,15 @@ std::vector<double> replicate(const Inputs& inputs, const Options& options, cons
   }
   std::vector<double> values = all_estimates(record);
   const auto is_absent = [](double value) { return std::isnan(value); };
-  const bool same_rank = std::ranges::equal(values, all_estimates(original), {}, is_absent, is_absent);
+  const bool same_rank =
+      std::ranges::equal(values, all_estimates(original), {}, is_absent, is_absent);
   return record.converged && same_rank ? values : std::vector<double>();
 }
 
 Interval percentiles(const Vector& values, double level) {
   if (values.hasNaN()) return {not_a_number, not_a_number};
-  return {quantile_of(span_of(values), (1 - level) / 2), quantile_of(span_of(values), (1 + level) / 2)};
+  return {quantile_of(span_of(values), (1 - level) / 2),
+          quantile_of(span_of(values), (1 + level) / 2)};
 }
 
 Matrix covariance_of(const Matrix& values) {
@@ -73,7 +76,8 @@ void bootstrap(const Inputs& inputs, const Options& options, FitRecord& record) 
   quiet.on_iteration = nullptr;
   std::vector<std::vector<double>> replicates(options.replications);
   for_each_job(options.replications, [&](Index i) {
-    with_threads(1, [&] { replicates[i] = replicate(inputs, quiet, record, scramble(options.seed, i)); });
+    with_threads(
+        1, [&] { replicates[i] = replicate(inputs, quiet, record, scramble(options.seed, i)); });
   });
   const auto failed = std::erase_if(replicates, [](const auto& values) { return values.empty(); });
   const bool too_few = replicates.size() < std::max<std::size_t>(failed, 2);

@@ -28,7 +28,8 @@ double kernel_width(const Objective& objective, std::span<const double> x) {
   const double tau = loss.at(2).psi / (loss.at(2).psi - loss.at(-2).psi);
   const double balance = 4 * tau * (1 - tau);
   const double share = 1.5 * std::pow(balance, 0.9) / std::cbrt(n);
-  const double width = objective.residual_quantile(share + ((real(objective.coefficients()) + 1) / n));
+  const double width =
+      objective.residual_quantile(share + ((real(objective.coefficients()) + 1) / n));
   if (width > 1e-6) return 0.45 * width;
   // Ties fill that share. Then the rows off the fit give the only sense of spread.
   const auto magnitudes = view(objective.residuals()).cwiseAbs() / objective.scale(x);
@@ -37,9 +38,9 @@ double kernel_width(const Objective& objective, std::span<const double> x) {
 }
 
 // The second derivative of a smoothed kink is a kernel, so the smoothed Hessian is Powell's (1991)
-// density estimate. But the fit pulls p rows onto the kink, most often those of high leverage, which
-// would overstate the density just where it counts. They count as if left out of the fit.
-// The constants were set by the coverage study in benchmarks/.
+// density estimate. But the fit pulls p rows onto the kink, most often those of high leverage,
+// which would overstate the density just where it counts. They count as if left out of the fit. The
+// constants were set by the coverage study in benchmarks/.
 Matrix kernel_hessian(Objective& objective, std::span<const double> x, Curvature curvature) {
   const Index p = objective.coefficients();
   const double n = real(objective.rows());
@@ -66,7 +67,9 @@ Matrix kernel_hessian(Objective& objective, std::span<const double> x, Curvature
   for (Index i = 0; i < std::ssize(pulled); ++i) {
     const double leverage = std::min(rows.row(i).head(p).squaredNorm() / n, 0.5);
     const double left_out = kernel.at(2 * pull * leverage / (1 - leverage)).psi_slope;
-    weights[i] = (std::max(left_out, mean * (1 - leverage)) - kernel.at(rows(i, p) / scale).psi_slope) / square(scale);
+    weights[i] =
+        (std::max(left_out, mean * (1 - leverage)) - kernel.at(rows(i, p) / scale).psi_slope) /
+        square(scale);
   }
   if (curvature == Curvature::pooled) return hessian + weights.sum() * Matrix::Identity(p, p);
   return hessian + transposed_product(rows.leftCols(p), weights.asDiagonal() * rows.leftCols(p));
@@ -81,7 +84,8 @@ Matrix bread(Objective& objective, std::span<const double> x, Curvature curvatur
     objective.set_smoothing(objective.finest_smoothing());
     // Least squares takes J'J for a curve too, as R's sandwich package does.
     const bool least_squares = objective.loss().traits().quadratic && objective.size() == p;
-    hessian = hessian_of(objective.evaluate(x, least_squares ? Curvature::reweighted : Curvature::exact));
+    hessian =
+        hessian_of(objective.evaluate(x, least_squares ? Curvature::reweighted : Curvature::exact));
     objective.set_smoothing(0);
   }
   if (kink) hessian.topLeftCorner(p, p) = kernel_hessian(objective, x, curvature);
@@ -102,7 +106,9 @@ std::optional<Matrix> inverse_within_bounds(const Objective& objective, std::spa
 }
 
 Covariance singular(Index size, std::string kind) {
-  return {Matrix::Constant(size, size, not_a_number), std::move(kind), infinity,
+  return {Matrix::Constant(size, size, not_a_number),
+          std::move(kind),
+          infinity,
           {"there are no standard errors, since the loss has no curvature in some direction"}};
 }
 
@@ -125,7 +131,8 @@ Covariance robust_covariance(Objective& objective, const Solution& solution, dou
   const Matrix weighted = hessian_of(objective.evaluate(solution.x, Curvature::reweighted));
   const auto inverse = inverse_within_bounds(objective, solution.x, weighted);
   if (!inverse) return singular(objective.size(), "weighted Huber");
-  return {*inverse * variance * objective.moments().weight / square(solution.scale), "weighted Huber", df};
+  return {*inverse * variance * objective.moments().weight / square(solution.scale),
+          "weighted Huber", df};
 }
 
 Covariance kink_covariance(Objective& objective, const Solution& solution, Kind kind, double df) {
@@ -135,11 +142,13 @@ Covariance kink_covariance(Objective& objective, const Solution& solution, Kind 
     psi_squared = objective.moments().psi_squared / real(objective.rows());
   }
   const double scale = objective.scale(solution.x);
-  Matrix matrix = bread(objective, solution.x, kind == Kind::model ? Curvature::pooled : Curvature::exact);
+  Matrix matrix =
+      bread(objective, solution.x, kind == Kind::model ? Curvature::pooled : Curvature::exact);
   const std::optional<Matrix> inverse = inverse_within_bounds(objective, solution.x, matrix);
   std::string name = kind == Kind::model ? "kernel density" : "kernel sandwich";
   if (!inverse) return singular(objective.size(), std::move(name));
-  matrix.topLeftCorner(p, p) = Matrix::Identity(p, p) * psi_squared * real(objective.rows()) / square(scale);
+  matrix.topLeftCorner(p, p) =
+      Matrix::Identity(p, p) * psi_squared * real(objective.rows()) / square(scale);
   return {congruent(*inverse, matrix), std::move(name), df};
 }
 
@@ -175,8 +184,10 @@ CovarianceRequest CovarianceRequest::parse(std::string_view text) {
   }
   const auto* found = std::ranges::find(kind_names, text);
   if (found == kind_names.end()) {
-    fail("there is no covariance `{}`. Choose auto, model, hc0, hc1, hc2, hc3, cluster(COLUMN) or "
-         "bootstrap.", text);
+    fail(
+        "there is no covariance `{}`. Choose auto, model, hc0, hc1, hc2, hc3, cluster(COLUMN) or "
+        "bootstrap.",
+        text);
   }
   return {static_cast<Kind>(found - kind_names.begin()), {}};
 }
@@ -206,7 +217,8 @@ Covariance estimate_covariance(Estimator& estimator, const Solution& solution, K
   if (traits.robust) return robust_covariance(objective, solution, df);
   if (traits.quadratic && !joint) {
     const double variance = square(solution.scale) / objective.moments().psi_slope;
-    if (estimator.scale_is_known()) return isotropic(objective, variance, "least squares", infinity);
+    if (estimator.scale_is_known())
+      return isotropic(objective, variance, "least squares", infinity);
     return isotropic(objective, variance * n / df, "least squares", df);
   }
   const auto inverse =

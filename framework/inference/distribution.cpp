@@ -27,7 +27,8 @@ struct Distribution::State {
 
   // The log of the mass beyond u on one side. The integral runs downhill, where it is the smaller.
   [[nodiscard]] double log_tail(double u, double sign) const {
-    if (std::isinf(u) || std::isnan(u)) return std::isnan(u) ? u : std::log(u * sign < 0 ? 1.0 : 0.0);
+    if (std::isinf(u) || std::isnan(u))
+      return std::isnan(u) ? u : std::log(u * sign < 0 ? 1.0 : 0.0);
     const LossValues at = bound.at(u);
     const double downhill = (std::isfinite(at.rho) && at.psi != 0 ? at.psi : u) < 0 ? -1 : 1;
     const double beyond = std::min(integrate(bound, u, downhill).log_mass() - log_total, 0.0);
@@ -60,8 +61,10 @@ std::vector<double> sample_by_rejection(const BoundLoss& loss, Index count, std:
   double area = 0;
   for (const int side : {0, 1}) {
     for (const Panel& panel : lines.at(side).panels) {
-      stairs.push_back({panel, (2.0 * side) - 1, std::log(panel.peak) - lines.at(side).offset + headroom});
-      areas.push_back(area += std::exp(stairs.back().log_height + offset) * (panel.to - panel.from));
+      stairs.push_back(
+          {panel, (2.0 * side) - 1, std::log(panel.peak) - lines.at(side).offset + headroom});
+      areas.push_back(area +=
+                      std::exp(stairs.back().log_height + offset) * (panel.to - panel.from));
     }
   }
   std::vector<double> draws;
@@ -69,7 +72,8 @@ std::vector<double> sample_by_rejection(const BoundLoss& loss, Index count, std:
   const Block block(2 + loss.outputs());
   for (std::uint64_t counter = 0; std::ssize(draws) < count;) {
     for (Index i = 0; i < block_rows; ++i) {
-      const Stair& stair = stairs[std::ranges::lower_bound(areas, area * uniform(seed, counter++)) - areas.begin()];
+      const Stair& stair =
+          stairs[std::ranges::lower_bound(areas, area * uniform(seed, counter++)) - areas.begin()];
       const double t = std::lerp(stair.panel.from, stair.panel.to, uniform(seed, counter++));
       block[0][i] = stair.sign * std::exp(t);
       block[1][i] = t - stair.log_height - std::log(uniform(seed, counter++));
@@ -140,14 +144,17 @@ double Distribution::quantile(double p) const {
     low = std::exchange(high, std::min(2 * high, widest));
   }
   std::uintmax_t steps = 200;
-  const auto narrow = [](double a, double b) { return b - a <= (4 * epsilon * std::abs(a)) + 1e-20; };
+  const auto narrow = [](double a, double b) {
+    return b - a <= (4 * epsilon * std::abs(a)) + 1e-20;
+  };
   const auto [from, to] = boost::math::tools::toms748_solve(excess, low, high, narrow, steps);
   return std::sinh((from + to) / 2);
 }
 
 std::vector<double> Distribution::sample(Index count, std::uint64_t seed) const {
   if (count < 0) fail("the number of draws is {} but must not be negative", count);
-  if (state_->quantile) return sample_by_inversion(*state_->quantile, state_->loss.values(), count, seed);
+  if (state_->quantile)
+    return sample_by_inversion(*state_->quantile, state_->loss.values(), count, seed);
   return sample_by_rejection(state_->bound, count, seed);
 }
 

@@ -20,7 +20,9 @@ class ReflectedModel final : public Model {
   }
 
   /// It is its own inverse.
-  [[nodiscard]] Vector reflect(std::span<const double> x) const { return times(reflection_, view(x)); }
+  [[nodiscard]] Vector reflect(std::span<const double> x) const {
+    return times(reflection_, view(x));
+  }
   /// Whether the first coordinate rises or falls with the coefficient.
   [[nodiscard]] double sign() const { return sign_; }
 
@@ -68,7 +70,8 @@ class Profile {
   /// The end of the interval, or an infinity if the parameter's bound lies within it.
   double end(const std::vector<double>& estimate, Index parameter, double first_step) {
     objective_.release(parameter);
-    const double bound = (first_step > 0 ? objective_.upper_bounds() : objective_.lower_bounds())[parameter];
+    const double bound =
+        (first_step > 0 ? objective_.upper_bounds() : objective_.lower_bounds())[parameter];
     const double room = std::abs(bound - estimate[parameter]);
     const double sign = first_step > 0 ? 1 : -1;
     const double longest_stride = std::isfinite(bound) ? 3 : infinity;
@@ -87,7 +90,9 @@ class Profile {
       (probe.root < critical_root_ ? inside : outside) = probe;
       distance = next_distance(before, inside, outside, probes);
       distance = std::min(distance, inside.distance + longest_stride);
-      if (std::abs(probe.root - critical_root_) < 5e-3 || outside.distance < 1.001 * inside.distance) break;
+      if (std::abs(probe.root - critical_root_) < 5e-3 ||
+          outside.distance < 1.001 * inside.distance)
+        break;
     }
     objective_.release(parameter);
     return estimate[parameter] + (sign * distance);
@@ -102,14 +107,16 @@ class Profile {
   // The root of the deviance is nearly straight, so secants find its crossing quickly.
   [[nodiscard]] double next_distance(Probe before, Probe inside, Probe outside, int probes) const {
     const auto crossing = [&](Probe a, Probe b) {
-      return a.distance + ((critical_root_ - a.root) * (b.distance - a.distance) / (b.root - a.root));
+      return a.distance +
+             ((critical_root_ - a.root) * (b.distance - a.distance) / (b.root - a.root));
     };
     if (outside.distance == infinity) {
       return inside.root > before.root ? std::min(crossing(before, inside), 4 * inside.distance)
                                        : 4 * inside.distance;
     }
     const bool near = std::min(critical_root_ - inside.root, outside.root - critical_root_) < 0.1;
-    if (outside.root == infinity || (probes % 3 == 2 && !near)) return (inside.distance + outside.distance) / 2;
+    if (outside.root == infinity || (probes % 3 == 2 && !near))
+      return (inside.distance + outside.distance) / 2;
     return crossing(inside, outside);
   }
 
@@ -142,7 +149,8 @@ Interval profile_coefficient(Estimator& estimator, const Solution& solution, Ind
   const Vector unit = direction.normalized();
   const double error = std::sqrt(unit.dot(times(covariance.matrix.topLeftCorner(p, p), unit)));
   const double least_error = solution.scale / real(model.rows());
-  const double step = reflected.sign() * critical_root * (error > least_error ? error : least_error);
+  const double step =
+      reflected.sign() * critical_root * (error > least_error ? error : least_error);
   const double per_unit = reflected.sign() * direction.norm() * model.coefficient_unit(j);
   return {estimate + (per_unit * (profile.end(x, 0, -step) - x[0])),
           estimate + (per_unit * (profile.end(x, 0, step) - x[0]))};
@@ -156,9 +164,11 @@ void profile_where_needed(Estimator& estimator, const Solution& solution,
   const Layout& layout = objective.layout();
   const Traits& traits = objective.loss().traits();
   // Least squares has exact intervals, and those of a quantile must not rest on the density.
-  const bool closed_form = (traits.quadratic || traits.piecewise_linear) && layout.size() == layout.coefficients;
+  const bool closed_form =
+      (traits.quadratic || traits.piecewise_linear) && layout.size() == layout.coefficients;
   if (traits.robust || closed_form || solution.ending == Ending::exact) return;
-  const double critical_root = wald_multiple(record.level, real(objective.rows() - layout.coefficients));
+  const double critical_root =
+      wald_multiple(record.level, real(objective.rows() - layout.coefficients));
   if (std::isnan(critical_root)) return;
   const bool few_rows = objective.rows() <= 500;
   // Wald's rule on the mapped scale is enough where the shape is this well known. On many rows a
@@ -182,8 +192,9 @@ void profile_where_needed(Estimator& estimator, const Solution& solution,
     shape.upper = ShapeScale(range).to_shape(profile.end(solution.x, j, step)).value;
   }
 
-  // On few rows, a coefficient can rest on a handful of them. Where a shape's limit gives the density
-  // a hard edge, the curvature says nothing. And a skewed model's intercept moves with its shape.
+  // On few rows, a coefficient can rest on a handful of them. Where a shape's limit gives the
+  // density a hard edge, the curvature says nothing. And a skewed model's intercept moves with its
+  // shape.
   const bool hard_edge = at_bound && objective.moments().psi_slope > 100 * real(objective.rows());
   const bool all = (few_rows && layout.coefficients <= 25) || (hard_edge && !kink);
   const bool skewed = profiled && !traits.symmetric && estimator.model().has_intercept();

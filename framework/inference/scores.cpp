@@ -72,7 +72,8 @@ Matrix score_products(const Objective& objective, std::span<const double> x, int
     scores.fill(block, rows);
     if (leverage_power > 0) leverage_weights(objective.model(), block, leverage_power, rows[size]);
     kernels::active().cross(rows.columns(0, size), rows.columns(0, size),
-                            leverage_power > 0 ? rows[size] : nullptr, block.padded, true, sums, size);
+                            leverage_power > 0 ? rows[size] : nullptr, block.padded, true, sums,
+                            size);
   };
   pass_over_rows(objective.point(x, 1), size * size / 8, entries(products), add);
   mirror_upper(products);

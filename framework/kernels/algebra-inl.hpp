@@ -38,7 +38,8 @@ inline double dot(const double* a, const double* b, Index count) {
   Vec other = all(0);  // The two take turns, which halves the chain of additions.
 #pragma GCC unroll 2
   for (Index i = 0; i < count; i += width) {
-    const Vec next = b != nullptr ? hn::MulAdd(load(a + i), load(b + i), other) : other + load(a + i);
+    const Vec next =
+        b != nullptr ? hn::MulAdd(load(a + i), load(b + i), other) : other + load(a + i);
     other = sum;
     sum = next;
   }
@@ -92,7 +93,8 @@ HWY_INLINE void combine_rows(Columns columns, const double* coefficients, const 
 inline void combine(Columns columns, const double* coefficients, const double* base, Index count,
                     double* out) {
   Index i = 0;
-  for (; i + 8 * width <= count; i += 8 * width) combine_rows<8>(columns, coefficients, base, i, out);
+  for (; i + 8 * width <= count; i += 8 * width)
+    combine_rows<8>(columns, coefficients, base, i, out);
   for (; i < count; i += width) combine_rows<1>(columns, coefficients, base, i, out);
 }
 

@@ -37,13 +37,13 @@ HWY_INLINE bool within(Stream a, Index count, double limit) {
 }
 
 // A macro, since a lambda would not inherit the SIMD target.
-#define MEST_EACH_VECTOR(expression)                  \
+#define MEST_EACH_VECTOR(expression)                                 \
   _Pragma("GCC unroll 2") for (Index i = 0; i < count; i += width) { \
-    [[maybe_unused]] const Vec a = in[0].vector(i);   \
-    [[maybe_unused]] const Vec b = in[1].vector(i);   \
-    [[maybe_unused]] const Vec c = in[2].vector(i);   \
-    store((expression), out + i);                     \
-  }                                                   \
+    [[maybe_unused]] const Vec a = in[0].vector(i);                  \
+    [[maybe_unused]] const Vec b = in[1].vector(i);                  \
+    [[maybe_unused]] const Vec c = in[2].vector(i);                  \
+    store((expression), out + i);                                    \
+  }                                                                  \
   return true
 
 HWY_INLINE bool run_arithmetic(Op op, const std::array<Stream, 3> in, Index count, double* out) {

@@ -19,7 +19,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace mest::kernels::HWY_NAMESPACE {
 
-
 HWY_INLINE Vec clamped(Vec x, double low, double high) {
   return hn::Min(hn::Max(x, all(low)), all(high));
 }

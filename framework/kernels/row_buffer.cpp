@@ -11,7 +11,8 @@ std::shared_ptr<double[]> make_row_buffer(Index rows) {
   constexpr std::size_t huge_page = 1U << 21U;
   void* first = buffer.get();
   std::size_t bytes = rows * sizeof(double);
-  if (std::align(huge_page, huge_page, first, bytes) != nullptr) madvise(first, bytes, MADV_HUGEPAGE);
+  if (std::align(huge_page, huge_page, first, bytes) != nullptr)
+    madvise(first, bytes, MADV_HUGEPAGE);
 #endif
   return buffer;
 }

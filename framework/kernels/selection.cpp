@@ -32,7 +32,8 @@ Neighbours select(std::span<const double> values, bool magnitudes, Index rank) {
   if (rank >= size) return {infinity, infinity};
   for (std::uint64_t round = 0; size > 12; ++round) {
     const auto draw = [&](Index third) { return data[stratified<Index>(round, third, 3, size)]; };
-    const double pivot = std::clamp(draw(0), std::min(draw(1), draw(2)), std::max(draw(1), draw(2)));
+    const double pivot =
+        std::clamp(draw(0), std::min(draw(1), draw(2)), std::max(draw(1), draw(2)));
     const auto [below, equal] = filter({data, data + size}, false, pivot, pivot, nullptr);
     if (rank < below) {
       next = pivot;
@@ -59,7 +60,8 @@ std::optional<Neighbours> select_in_bracket(std::span<const double> values, bool
   std::vector<double> sample(sample_size);
   for (Index i = 0; i < sample_size; ++i) sample[i] = values[stratified(0, i, sample_size, size)];
   const Index centre = rank * sample_size / size;
-  const double low = centre < margin ? -infinity : select(sample, magnitudes, centre - margin).at_rank;
+  const double low =
+      centre < margin ? -infinity : select(sample, magnitudes, centre - margin).at_rank;
   const double high = select(sample, magnitudes, centre + margin).at_rank;
 
   struct Part {
@@ -94,7 +96,8 @@ double quantile(std::span<const double> values, bool magnitudes, double share) {
   if (values.size() > worth_sampling) found = select_in_bracket(values, magnitudes, rank);
   if (!found) found = select(values, magnitudes, rank);
   const double fraction = position - static_cast<double>(rank);
-  return fraction == 0 ? found->at_rank : ((1 - fraction) * found->at_rank) + (fraction * found->next);
+  return fraction == 0 ? found->at_rank
+                       : ((1 - fraction) * found->at_rank) + (fraction * found->next);
 }
 
 }  // namespace

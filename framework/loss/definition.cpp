@@ -60,7 +60,8 @@ const Program& LossDefinition::rows(const Loss& loss, int shape_order, bool smoo
 }
 
 bool LossDefinition::has_kink_off_centre(const Loss& loss) const {
-  std::call_once(kink_sought_, [&] { kink_off_centre_ = kink_off_centre(loss, loss.values()).has_value(); });
+  std::call_once(kink_sought_,
+                 [&] { kink_off_centre_ = kink_off_centre(loss, loss.values()).has_value(); });
   return kink_off_centre_;
 }
 

@@ -13,7 +13,8 @@ TypedLoss read_keys(const toml::table& keys) {
   for (const auto& entry : keys) {
     const std::string_view key = entry.first.str();
     const auto string = [&](const toml::node& node) {
-      if (!node.is_string()) fail("line {}: `{}` takes text in quotes", node.source().begin.line, key);
+      if (!node.is_string())
+        fail("line {}: `{}` takes text in quotes", node.source().begin.line, key);
       return node.value_or(std::string());
     };
     const toml::node& value = entry.second;

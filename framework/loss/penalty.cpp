@@ -21,7 +21,8 @@ double find_mode(const BoundLoss& bound) {
   });
   const auto psi = [&](double u) { return bound.at(u).psi; };
   if (bound.loss().traits().symmetric && bound.at(0).rho <= bound.at(*lowest).rho) return 0;
-  if (lowest == points.begin() || lowest + 1 == points.end() || !(psi(lowest[-1]) <= 0 && psi(lowest[1]) >= 0)) {
+  if (lowest == points.begin() || lowest + 1 == points.end() ||
+      !(psi(lowest[-1]) <= 0 && psi(lowest[1]) >= 0)) {
     fail("the loss `{}` has no minimum", bound.loss().label());
   }
   const auto narrow = [](double a, double b) { return b - a <= 1e-15 * (std::abs(a) + 1e-6); };
@@ -46,7 +47,8 @@ struct Penalty::State {
 };
 
 Penalty::Penalty(const Loss& loss, double scale) {
-  if (!(scale > 0 && scale < infinity)) fail("the scale is {} but must be above 0 and finite", scale);
+  if (!(scale > 0 && scale < infinity))
+    fail("the scale is {} but must be above 0 and finite", scale);
   state_ = std::make_shared<const State>(loss, scale);
 }
 

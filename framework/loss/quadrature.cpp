@@ -20,7 +20,7 @@ constexpr Index nodes = inner_nodes + 2;
 constexpr double tolerance = 1e-13;
 constexpr std::size_t most_panels = 600;
 // u^2 still fits a double at the last. None is at |u| = 1, where many densities have an edge.
-constexpr std::array first_edges{-60.0, -30.0, -16.0, -8.0, -4.0, -1.6, -0.3, 0.8,
+constexpr std::array first_edges{-60.0, -30.0, -16.0, -8.0, -4.0, -1.6,  -0.3, 0.8,
                                  1.8,   3.0,   6.0,   14.0, 36.0, 100.0, 340.0};
 
 using Weights = std::array<double, nodes>;
@@ -95,7 +95,8 @@ Piece integrate_piece(const BoundLoss& loss, double origin, double sign, double 
     piece.integrals.push_back(half * weighted(rule.integral, values));
     if (!controls_error) return;
     piece.size += std::abs(piece.integrals.back());
-    for (const Weights& error : rule.errors) piece.error += half * std::abs(weighted(error, values));
+    for (const Weights& error : rule.errors)
+      piece.error += half * std::abs(weighted(error, values));
   };
   add(true, [](Index) { return 1.0; });
   const Index shapes = block.shape_order == 2 ? std::ssize(block.shapes) : 0;

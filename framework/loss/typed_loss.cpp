@@ -18,7 +18,8 @@ Shape parse_shape(const std::string& text, std::string& name) {
   const bool fixed = last != std::string::npos && text.substr(0, last + 1).ends_with(" fixed");
   if (fixed) rewritten.erase(last - 5);
   for (const std::string_view in : {" in ", " in("}) {
-    if (const std::size_t at = rewritten.find(in); at != std::string::npos) rewritten.replace(at, 3, "~in");
+    if (const std::size_t at = rewritten.find(in); at != std::string::npos)
+      rewritten.replace(at, 3, "~in");
   }
   const Parsed parsed(fmt::format("the shape \"{}\"", text), rewritten, text);
   const Syntax& root = parsed.root();
@@ -53,7 +54,8 @@ Loss typed_loss(const TypedLoss& text) {
   spec.summary = text.summary.empty() ? text.formula : text.summary;
   spec.traits.robust = text.robust;
   std::deque<std::string> names;
-  for (const std::string& shape : text.shapes) spec.shapes.push_back(parse_shape(shape, names.emplace_back()));
+  for (const std::string& shape : text.shapes)
+    spec.shapes.push_back(parse_shape(shape, names.emplace_back()));
 
   const Parsed parsed("the loss", text.formula);
   names.emplace_front("u");
@@ -63,7 +65,8 @@ Loss typed_loss(const TypedLoss& text) {
     if (index == std::ssize(names)) {
       if (name.text == "pi") return pi;
       parsed.fail_at(name.position,
-                     fmt::format("`{0}` is neither u nor a shape. Declare it as a param: {0}=START", name.text));
+                     fmt::format("`{0}` is neither u nor a shape. Declare it as a param: {0}=START",
+                                 name.text));
     }
     used[index] = true;
     return input(static_cast<int>(index));

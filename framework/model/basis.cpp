@@ -8,7 +8,8 @@
 namespace mest {
 namespace {
 
-// Products in a Gram matrix that extended precision does in a few microseconds, and in a millisecond.
+// Products in a Gram matrix that extended precision does in a few microseconds, and in a
+// millisecond.
 constexpr Index tiny_work = 1 << 14;
 constexpr Index small_work = 1 << 23;
 
@@ -24,8 +25,7 @@ Matrix gram_matrix(const Design& design) {
                               kernels::padded(count), true, sums, size);
     }
   };
-  sum_over_rows(design.rows->size, size + (size * size / 16),
-                entries(gram), std::cref(chunk));
+  sum_over_rows(design.rows->size, size + (size * size / 16), entries(gram), std::cref(chunk));
   mirror_upper(gram);
   return gram / real(design.rows->size);
 }

@@ -9,7 +9,8 @@ namespace {
 
 // The response becomes one more input for each row, between the columns and the parameters.
 std::vector<Expr> derivatives_and_residual(Expr prediction, int columns, int parameters) {
-  for (int j = columns + parameters; j-- > columns;) prediction = substitute(prediction, j, input(j + 1));
+  for (int j = columns + parameters; j-- > columns;)
+    prediction = substitute(prediction, j, input(j + 1));
   std::vector<Expr> outputs;
   outputs.reserve(parameters + 1);
   for (int j = 0; j < parameters; ++j) outputs.push_back(derivative(prediction, columns + 1 + j));
@@ -27,12 +28,15 @@ std::vector<Expr> second_derivatives(std::span<const Expr> first, int columns) {
 
 }  // namespace
 
-Curve::Curve(Expr prediction, std::span<const VectorView> columns, VectorView response, Index parameters)
+Curve::Curve(Expr prediction, std::span<const VectorView> columns, VectorView response,
+             Index parameters)
     : prediction_(std::move(prediction)),
       size_(parameters),
-      first_outputs_(derivatives_and_residual(prediction_, static_cast<int>(columns.size()), static_cast<int>(parameters))),
+      first_outputs_(derivatives_and_residual(prediction_, static_cast<int>(columns.size()),
+                                              static_cast<int>(parameters))),
       first_(first_outputs_, static_cast<int>(columns.size()) + 1),
-      second_(second_derivatives(first_outputs_, static_cast<int>(columns.size())), static_cast<int>(columns.size()) + 1) {
+      second_(second_derivatives(first_outputs_, static_cast<int>(columns.size())),
+              static_cast<int>(columns.size()) + 1) {
   for (const VectorView column : columns) sources_.push_back({column.data, column.stride});
   sources_.push_back({response.data, response.stride});
 }
@@ -44,17 +48,21 @@ double Curve::typical_response(const RowSet& set) const {
   return quantile_of_magnitudes({block[0], rows.size()}, 0.5);
 }
 
-std::vector<double> Curve::bind(const Vector& parameters) const { return first_.bind(span_of(parameters)); }
+std::vector<double> Curve::bind(const Vector& parameters) const {
+  return first_.bind(span_of(parameters));
+}
 
 std::vector<double> Curve::bind_second(const Vector& parameters) const {
   return second_.bind(span_of(parameters));
 }
 
-void Curve::load(std::span<const double> bound, const RowSet& set, kernels::Rows rows, bool scaled, double* out) const {
+void Curve::load(std::span<const double> bound, const RowSet& set, kernels::Rows rows, bool scaled,
+                 double* out) const {
   run(first_, bound, set, rows, scaled, out);
 }
 
-void Curve::load_second(std::span<const double> bound, const RowSet& set, kernels::Rows rows, double* out) const {
+void Curve::load_second(std::span<const double> bound, const RowSet& set, kernels::Rows rows,
+                        double* out) const {
   run(second_, bound, set, rows, true, out);
 }
 

@@ -6,7 +6,8 @@ namespace mest {
 
 std::unique_ptr<CurveModel> make_curve_model(const Curve& curve, const Vector& anchor,
                                              std::shared_ptr<const RowSet> rows) {
-  const auto linearised = [&curve, bound = curve.bind(anchor), set = rows.get()](kernels::Rows block, bool scaled, double* out) {
+  const auto linearised = [&curve, bound = curve.bind(anchor), set = rows.get()](
+                              kernels::Rows block, bool scaled, double* out) {
     curve.load(bound, *set, block, scaled, out);
   };
   Design design(curve.size(), linearised, std::move(rows));
@@ -57,7 +58,8 @@ void CurveModel::load_second(const Vector& prepared, kernels::Rows rows, double*
 
 Matrix CurveModel::whiten_second(const Vector& sums) const {
   Matrix whole(curve_.size(), curve_.size());
-  for (Index j = 0; j < curve_.size(); ++j) whole.col(j).head(j + 1) = sums.segment(j * (j + 1) / 2, j + 1);
+  for (Index j = 0; j < curve_.size(); ++j)
+    whole.col(j).head(j + 1) = sums.segment(j * (j + 1) / 2, j + 1);
   mirror_upper(whole);
   // Where the curve has a cusp in some row, Gauss-Newton's curvature must do alone.
   if (!whole.allFinite()) whole.setZero();
@@ -68,6 +70,8 @@ double CurveModel::rounding(std::span<const double> /*x*/, double spread) const 
   return epsilon * (magnitude_ + spread * std::sqrt(basis().inflation()));
 }
 
-double CurveModel::exactness(std::span<const double> /*x*/) const { return 2 * epsilon * magnitude_; }
+double CurveModel::exactness(std::span<const double> /*x*/) const {
+  return 2 * epsilon * magnitude_;
+}
 
 }  // namespace mest

@@ -13,7 +13,9 @@ class CurveModel final : public BasisModel {
 
   [[nodiscard]] Vector prepare(std::span<const double> x) const override;
   void load(const Vector& prepared, kernels::Rows rows, double* out) const override;
-  [[nodiscard]] Index second_derivatives() const override { return curve_.size() * (curve_.size() + 1) / 2; }
+  [[nodiscard]] Index second_derivatives() const override {
+    return curve_.size() * (curve_.size() + 1) / 2;
+  }
   void load_second(const Vector& prepared, kernels::Rows rows, double* out) const override;
   [[nodiscard]] Matrix whiten_second(const Vector& sums) const override;
   [[nodiscard]] double rounding(std::span<const double> x, double spread) const override;
@@ -24,7 +26,7 @@ class CurveModel final : public BasisModel {
   const Curve& curve_;
   Vector anchor_;
   std::size_t first_bound_size_;  // What is prepared is both of the curve's bindings, end to end.
-  double magnitude_;  // Of the terms that make up a prediction.
+  double magnitude_;              // Of the terms that make up a prediction.
 };
 
 /// Null if a residual or a derivative is not finite at the anchor, or every derivative is 0.

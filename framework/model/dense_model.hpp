@@ -4,7 +4,8 @@
 
 namespace mest {
 
-/// A few rows that Model::gather took from a model, as a model of steps away from where it took them.
+/// A few rows that Model::gather took from a model, as a model of steps away from where it took
+/// them.
 class DenseModel final : public Model {
  public:
   DenseModel(Matrix gathered, Index rows, double rounding)

@@ -49,7 +49,10 @@ Design::Design(std::span<const VectorView> columns, VectorView response, bool wi
 }
 
 Design::Design(Index columns, Generator make_block, std::shared_ptr<const RowSet> row_set)
-    : sources(columns + 1), generator(std::move(make_block)), intercept(false), rows(std::move(row_set)) {}
+    : sources(columns + 1),
+      generator(std::move(make_block)),
+      intercept(false),
+      rows(std::move(row_set)) {}
 
 void Design::load(kernels::Rows block, bool finished, double* out) const {
   if (generator) return generator(block, finished, out);

@@ -20,11 +20,13 @@ std::optional<Design> without_wild_rows(const Design& design, const Basis& basis
   for (Index i = 0; i < rows.size; ++i) {
     bool is_tame = true;
     for (Index j = 0; j < design.size(); ++j) {
-      if (design.spreads[j] > 0) is_tame &= std::abs(design.value(i, j)) <= wild * design.spreads[j];
+      if (design.spreads[j] > 0)
+        is_tame &= std::abs(design.value(i, j)) <= wild * design.spreads[j];
     }
     if (is_tame) tame.push_back(i);
   }
-  if (std::ssize(tame) == rows.size || 2 * std::ssize(tame) <= rows.size + design.size()) return std::nullopt;
+  if (std::ssize(tame) == rows.size || 2 * std::ssize(tame) <= rows.size + design.size())
+    return std::nullopt;
   Design trimmed = design;
   trimmed.rows = std::make_shared<RowSet>(rows.subset(tame));
   return trimmed;
@@ -42,7 +44,8 @@ std::unique_ptr<LinearModel> make_linear_model(Design design, bool ignore_wild_r
   return std::make_unique<LinearModel>(std::move(design), std::move(*basis));
 }
 
-LinearModel::LinearModel(Design design, Basis basis) : BasisModel(std::move(design), std::move(basis)) {
+LinearModel::LinearModel(Design design, Basis basis)
+    : BasisModel(std::move(design), std::move(basis)) {
   kept_sources_.reserve(size() + 1);
   for (const Index j : this->basis().kept) kept_sources_.push_back(this->design().sources[j]);
   kept_sources_.push_back(this->design().sources.back());
@@ -54,13 +57,16 @@ LinearModel::LinearModel(Design design, Basis basis) : BasisModel(std::move(desi
   uncentred_magnification_ = transposed_times(magnitudes, norms);
 }
 
-Vector LinearModel::prepare(std::span<const double> x) const { return -times(whitening(), view(x)); }
+Vector LinearModel::prepare(std::span<const double> x) const {
+  return -times(whitening(), view(x));
+}
 
 void LinearModel::load(const Vector& prepared, kernels::Rows rows, double* out) const {
   design().rows->pack_scaled(kept_sources_, rows, out);
   whiten_if_needed(rows.count, out);
   double* response = out + (size() * kernels::block_stride);
-  kernels::active().combine({out, size()}, prepared.data(), response, kernels::padded(rows.count), response);
+  kernels::active().combine({out, size()}, prepared.data(), response, kernels::padded(rows.count),
+                            response);
 }
 
 double LinearModel::rounding(std::span<const double> x, double spread) const {

@@ -25,7 +25,8 @@ class Model {
   /// A nonlinear model also has this many columns of second derivatives. whiten_second() makes
   /// their weighted sums into a matrix with respect to x.
   [[nodiscard]] virtual Index second_derivatives() const { return 0; }
-  virtual void load_second(const Vector& /*prepared*/, kernels::Rows /*rows*/, double* /*out*/) const {}
+  virtual void load_second(const Vector& /*prepared*/, kernels::Rows /*rows*/,
+                           double* /*out*/) const {}
   [[nodiscard]] virtual Matrix whiten_second(const Vector& /*sums*/) const { return {}; }
 
   /// The typical error that arithmetic leaves in a residual, where residuals have this spread.

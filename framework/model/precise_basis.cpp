@@ -102,7 +102,8 @@ class Factorisation {
   DoubleDouble eliminate(Index column) {
     for (Index i = 0; i < rank(); ++i) root_.set(i, rank(), {});
     for (Index i = 0; i < rank(); ++i) {
-      root_.set(i, rank(), (gram_(kept_[i], column) - root_.dot(i, root_, rank(), i)) / root_(i, i));
+      root_.set(i, rank(),
+                (gram_(kept_[i], column) - root_.dot(i, root_, rank(), i)) / root_(i, i));
     }
     return gram_(column, column) - root_.dot(rank(), root_, rank(), rank());
   }

@@ -20,7 +20,8 @@ Matrix leverage_sketch(const Model& model) {
   for (Index k = 0; k < sketch_size; ++k) {
     Vector random(model.size());
     for (Index j = 0; j < model.size(); ++j) random[j] = uniform(k, j) - 0.5;
-    directions.col(k) = times(model.whitening(), random.normalized()) / std::sqrt(real(sketch_size));
+    directions.col(k) =
+        times(model.whitening(), random.normalized()) / std::sqrt(real(sketch_size));
   }
   return directions;
 }
@@ -46,8 +47,8 @@ std::vector<Index> choose_band(Objective& objective, std::span<const double> x, 
   });
   // A solver that smooths the kink leaves tied rows about this near to the fit.
   const double tied = 1e3 * objective.finest_smoothing();
-  const double limit =
-      std::max(square(tied), quantile_of({keys.get(), keys.get() + rows}, real(wanted) / real(rows)));
+  const double limit = std::max(
+      square(tied), quantile_of({keys.get(), keys.get() + rows}, real(wanted) / real(rows)));
   std::vector<Index> band;
   band.reserve(wanted + 1);
   for (Index i = 0; i < rows; ++i) {
@@ -83,11 +84,11 @@ BandSolution solve_on_band(Objective& objective, std::span<const double> x, Inde
   }
 
   LinearProgramme programme{.rows = model.gather(x, band, size),
-                             .count = std::ssize(band),
-                             .low = low,
-                             .high = high,
-                             .outside = -scale * view(at.gradient),
-                             .jitter = 1e-12 * solution.allowance / (n * std::min(high, -low))};
+                            .count = std::ssize(band),
+                            .low = low,
+                            .high = high,
+                            .outside = -scale * view(at.gradient),
+                            .jitter = 1e-12 * solution.allowance / (n * std::min(high, -low))};
   auto u = programme.rows.col(size);
   Vector slopes = Vector::Zero(u.size());
   for (Index i = 0; i < programme.count; ++i) {

@@ -25,7 +25,9 @@ Objective::Objective(const Statement& statement, const Options& options)
   for (Index j = 0; j < size(); ++j) release(j);
 }
 
-void Objective::pin(Index parameter, double value) { lower_[parameter] = upper_[parameter] = value; }
+void Objective::pin(Index parameter, double value) {
+  lower_[parameter] = upper_[parameter] = value;
+}
 
 void Objective::release(Index parameter) {
   lower_[parameter] = -infinity;
@@ -62,14 +64,15 @@ std::vector<double> Objective::parameters(const Vector& coefficients, double sca
 
 Point Objective::point(std::span<const double> x, int shape_order) const {
   const Model* scale_model = statement_.scale_model;
-  return {.model = model(),
-          .prepared = model().prepare(head(x)),
-          .scale_model = scale_model,
-          .scale_prepared = scale_model != nullptr
-                                ? scale_model->prepare(x.subspan(coefficients(), layout_.scales))
-                                : Vector(),
-          .scale = scale(x),
-          .loss = BoundLoss(loss(), shapes(x), smoothing_, layout_.shapes.empty() ? 0 : shape_order)};
+  return {
+      .model = model(),
+      .prepared = model().prepare(head(x)),
+      .scale_model = scale_model,
+      .scale_prepared = scale_model != nullptr
+                            ? scale_model->prepare(x.subspan(coefficients(), layout_.scales))
+                            : Vector(),
+      .scale = scale(x),
+      .loss = BoundLoss(loss(), shapes(x), smoothing_, layout_.shapes.empty() ? 0 : shape_order)};
 }
 
 Matrix Objective::chain(std::span<const double> x) const {
@@ -181,7 +184,8 @@ void Objective::set_resolution(std::span<const double> x, double constant) {
   // the test.
   const double spread = curvature > 0 && sums.psi_squared > 0 ? sums.psi_squared / curvature : 1;
   result.information = n * (loss().traits().smooth ? std::min(spread, 1.0) : 1);
-  last_.rounding = model().rounding(head(x), scale(x) * std::sqrt(std::min(spread, 1.0))) / scale(x);
+  last_.rounding =
+      model().rounding(head(x), scale(x) * std::sqrt(std::min(spread, 1.0))) / scale(x);
   const double gradient_rounding = 8 * epsilon * std::sqrt(real(size()) * n * spread);
   result.distance_rounding =
       (last_.rounding * std::sqrt(curvature) + gradient_rounding) / std::sqrt(result.information);

@@ -80,7 +80,8 @@ Curvature Objective::judged_curvature() const {
 double Objective::finest_smoothing() const {
   if (loss().traits().smooth) return 0;
   // A power of two, so that it does not shift with each small step of x.
-  const double width = std::max(tolerance_ * (is_linear_programme() ? 1e-3 : 10), 8 * last_.rounding);
+  const double width =
+      std::max(tolerance_ * (is_linear_programme() ? 1e-3 : 10), 8 * last_.rounding);
   return std::exp2(std::ceil(std::log2(width)));
 }
 

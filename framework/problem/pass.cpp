@@ -34,7 +34,8 @@ void pass_over_rows(const Point& point, Index extra_cost, std::span<double> sums
       if (point.scale_model != nullptr) {
         point.scale_model->load(point.scale_prepared, rows, scale[0]);
         exponentiate(scale[scale_size], padded, inverse_scale);
-        for (Index j = 0; j < size; ++j) kernel.multiply(model[j], inverse_scale, 1, padded, model[j]);
+        for (Index j = 0; j < size; ++j)
+          kernel.multiply(model[j], inverse_scale, 1, padded, model[j]);
       }
       std::fill(scale[0] + rows.count, scale[0] + padded, 0.0);
       kernel.multiply(model[size], inverse_scale, factor, padded, loss[0]);

@@ -95,7 +95,8 @@ Vector Simplex::edge_multipliers(const Vector& imbalance) const {
 }
 
 void Simplex::set_slope(Index row, double slope) {
-  imbalance_.head(size_) += (slope - slopes_[row]) * programme_.rows.row(row).head(size_).transpose();
+  imbalance_.head(size_) +=
+      (slope - slopes_[row]) * programme_.rows.row(row).head(size_).transpose();
   slopes_[row] = slope;
 }
 

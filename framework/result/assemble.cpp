@@ -19,9 +19,13 @@ void set_estimates(const BasisModel& model, std::span<const double> x, Index col
   for (Index j = 0; j < size && model.size() < size; ++j) {
     if (std::ranges::binary_search(model.basis().kept, j)) continue;
     warnings.push_back(
-        set.curve ? fmt::format("`{}` is redundant: the data cannot identify it apart from the other "
-                                "parameters, whose estimates and errors hold with it fixed", set.name(j))
-                  : fmt::format("`{}` is aliased (collinear with earlier columns), so it has no coefficient", set.name(j)));
+        set.curve
+            ? fmt::format("`{}` is redundant: the data cannot identify it apart from the other "
+                          "parameters, whose estimates and errors hold with it fixed",
+                          set.name(j))
+            : fmt::format(
+                  "`{}` is aliased (collinear with earlier columns), so it has no coefficient",
+                  set.name(j)));
   }
 }
 
@@ -58,7 +62,8 @@ void set_shapes(const Objective& objective, const Solution& solution, FitRecord&
     estimate.at_bound = solution.converged() && objective.is_at_bound(solution.x, parameter);
     if (estimate.at_bound) {
       record.warnings.push_back(fmt::format(
-          "the shape {} ran to its limit of {}: this is the limiting fit, and {} has no standard error",
+          "the shape {} ran to its limit of {}: this is the limiting fit, and {} has no standard "
+          "error",
           shape.name, solution.x[parameter] < 0 ? shape.above : shape.below, shape.name));
     }
     ++parameter;
@@ -89,19 +94,22 @@ void record_solution(Estimator& estimator, const Solution& solution, const Input
 
   record.coefficients.formula = inputs.formula();
   record.coefficients.parameter_names = inputs.parameter_names();
-  if (const auto& curve = inputs.regression().curve) record.coefficients.curve = curve->prediction();
+  if (const auto& curve = inputs.regression().curve)
+    record.coefficients.curve = curve->prediction();
   set_estimates(model, x.first(model.size()), std::ssize(inputs.regression().columns),
                 record.coefficients, record.warnings);
   if (const BasisModel* scale_model = estimator.scale_model()) {
-    set_scale_model(*scale_model, x.subspan(model.size(), layout.scales), model.unit(), inputs, record);
+    set_scale_model(*scale_model, x.subspan(model.size(), layout.scales), model.unit(), inputs,
+                    record);
   }
   set_shapes(objective, solution, record);
   if (solution.ending == Ending::exact) {
     record.exact_residual = (32 * model.exactness(x.first(model.size()))) +
                             (1e3 * objective.residual_quantile(0.5) * objective.scale(x));
-    const bool every_row = view(objective.residuals()).cwiseAbs().maxCoeff() <= record.exact_residual;
-    record.warnings.push_back(fmt::format("the fit is exact on {} rows, so the scale is 0",
-                                          every_row ? "all" : "most"));
+    const bool every_row =
+        view(objective.residuals()).cwiseAbs().maxCoeff() <= record.exact_residual;
+    record.warnings.push_back(
+        fmt::format("the fit is exact on {} rows, so the scale is 0", every_row ? "all" : "most"));
   }
 }
 
@@ -111,7 +119,8 @@ void record_covariance(Estimator& estimator, const Solution& solution, const Cov
   const Index p = layout.coefficients;
   record.covariance_kind = covariance.kind;
   record.degrees_of_freedom = covariance.degrees_of_freedom;
-  record.warnings.insert(record.warnings.end(), covariance.warnings.begin(), covariance.warnings.end());
+  record.warnings.insert(record.warnings.end(), covariance.warnings.begin(),
+                         covariance.warnings.end());
   set_covariance(estimator.model(), covariance.matrix.topLeftCorner(p, p), record.coefficients);
   if (const BasisModel* scale_model = estimator.scale_model()) {
     set_covariance(*scale_model, covariance.matrix.block(p, p, layout.scales, layout.scales),

@@ -27,7 +27,8 @@ std::vector<Estimate> estimates_of(const CoefficientSet& set, const FitRecord& r
   return rows;
 }
 
-Estimate named(const std::vector<Estimate>& estimates, std::string_view name, std::string_view kind) {
+Estimate named(const std::vector<Estimate>& estimates, std::string_view name,
+               std::string_view kind) {
   const auto found = std::ranges::find(estimates, name, &Estimate::name);
   if (found == estimates.end()) fail("the fit has no {} `{}`", kind, name);
   return *found;
@@ -47,7 +48,9 @@ const std::vector<std::string>& Fit::warnings() const { return record_->warnings
 
 std::span<const double> Fit::estimates() const { return record_->coefficients.estimates; }
 std::span<const double> Fit::std_errors() const { return record_->coefficients.std_errors; }
-std::vector<Estimate> Fit::coefficients() const { return estimates_of(record_->coefficients, *record_); }
+std::vector<Estimate> Fit::coefficients() const {
+  return estimates_of(record_->coefficients, *record_);
+}
 Estimate Fit::coefficient(std::string_view name) const {
   return named(coefficients(), name, "coefficient");
 }
@@ -67,7 +70,9 @@ std::vector<Estimate> Fit::scale_coefficients() const {
   return estimates_of(record_->scale_coefficients, *record_);
 }
 const std::vector<Estimate>& Fit::shapes() const { return record_->shapes; }
-Estimate Fit::shape(std::string_view name) const { return named(shapes(), name, "estimated shape"); }
+Estimate Fit::shape(std::string_view name) const {
+  return named(shapes(), name, "estimated shape");
+}
 const Loss& Fit::loss() const { return record_->loss; }
 
 Loss Fit::fitted_loss() const {

@@ -25,14 +25,17 @@ Expr linear_prediction(const CoefficientSet& set) {
   return terms.back();
 }
 
-std::vector<double> predictions(const CoefficientSet& set, std::span<const VectorView> columns, Index rows) {
-  std::vector<double> values = evaluate_on_rows(set.curve ? *set.curve : linear_prediction(set), columns, rows,
-                                                set.estimates, kernels::Maths::vector);
+std::vector<double> predictions(const CoefficientSet& set, std::span<const VectorView> columns,
+                                Index rows) {
+  std::vector<double> values =
+      evaluate_on_rows(set.curve ? *set.curve : linear_prediction(set), columns, rows,
+                       set.estimates, kernels::Maths::vector);
   std::ranges::replace_if(values, [](double value) { return std::isinf(value); }, not_a_number);
   return values;
 }
 
-// Each used row's psi(u) / u. In an exact fit that is 1 for the rows on the fit and 0 for the others.
+// Each used row's psi(u) / u. In an exact fit that is 1 for the rows on the fit and 0 for the
+// others.
 std::vector<double> robust_weights(const FitRecord& record, const Loss& fitted) {
   // The weight of a row on a kink is infinite unless the kink is rounded off.
   const BoundLoss bound(fitted, fitted.values(), fitted.traits().smooth ? 0 : 1e-6);
@@ -70,7 +73,8 @@ std::vector<double> Fit::predict(const Table& table) const {
 std::vector<double> Fit::predict(MatrixView x) const {
   const CoefficientSet& set = record_->coefficients;
   const Index expected = set.columns;
-  if (x.columns != expected) fail("the matrix has {} columns, but the fit has {}", x.columns, expected);
+  if (x.columns != expected)
+    fail("the matrix has {} columns, but the fit has {}", x.columns, expected);
   std::vector<VectorView> columns(expected);
   for (Index j = 0; j < expected; ++j) columns[j] = x.column(j);
   return predictions(set, columns, x.rows);
@@ -99,7 +103,8 @@ std::vector<double> Fit::weights() const {
 std::vector<RowWeight> Fit::down_weighted(double limit) const {
   const Loss fitted = fitted_loss();
   std::vector<RowWeight> found;
-  if (!fitted.traits().smooth || fitted.traits().quadratic || !fitted.traits().symmetric) return found;
+  if (!fitted.traits().smooth || fitted.traits().quadratic || !fitted.traits().symmetric)
+    return found;
   const double full = scale() == 0 ? 1 : fitted.psi_slope(0);
   for (Index i = 0; const double weight : robust_weights(*record_, fitted)) {
     if (weight < limit * full) found.push_back({record_->rows->data_row(i), weight / full});

@@ -35,7 +35,9 @@ std::string table(const Fit& fit, std::string_view title, const std::vector<Esti
   if (estimates.empty()) return {};
   const char* letter = std::isinf(fit.degrees_of_freedom()) ? "z" : "t";
   Row header{"", "Estimate", "Std. Error"};
-  if (with_tests) header.insert(header.end(), {fmt::format("{} value", letter), fmt::format("Pr(>|{}|)", letter)});
+  if (with_tests)
+    header.insert(header.end(),
+                  {fmt::format("{} value", letter), fmt::format("Pr(>|{}|)", letter)});
   for (const double sign : {-1, 1}) header.push_back(number(50 * (1 + sign * fit.level())) + " %");
   header.emplace_back();
   std::vector<Row> rows{header};
@@ -57,7 +59,8 @@ std::string down_weighted(const Fit& fit) {
   const std::vector<RowWeight> rows = fit.down_weighted();
   if (rows.empty()) return {};
   std::string text = fmt::format("Rows with under a quarter of full weight ({}):", rows.size());
-  for (std::size_t i = 0; i < std::min(rows.size(), most_listed); ++i) text += fmt::format(" {}", rows[i].row + 1);
+  for (std::size_t i = 0; i < std::min(rows.size(), most_listed); ++i)
+    text += fmt::format(" {}", rows[i].row + 1);
   return text + (rows.size() > most_listed ? " ...\n" : "\n");
 }
 
@@ -67,7 +70,8 @@ std::string summary(const Fit& fit) {
   std::string text;
   if (!fit.formula().empty()) text += fmt::format("Formula: {}\n", fit.formula());
   text += fmt::format("Loss:    {}\nRows:    {}", fit.loss().label(), fit.rows());
-  if (fit.rows_dropped() > 0) text += fmt::format(" ({} more dropped for missing values)", fit.rows_dropped());
+  if (fit.rows_dropped() > 0)
+    text += fmt::format(" ({} more dropped for missing values)", fit.rows_dropped());
   text += "\n" + table(fit, "Coefficients", fit.coefficients(), true);
   text += table(fit, "Coefficients of the log scale", fit.scale_coefficients(), true);
   text += table(fit, "Shape", fit.shapes(), false) + "\n";
@@ -81,8 +85,8 @@ std::string summary(const Fit& fit) {
   if (fit.loss().traits().robust) {
     text += fmt::format("\nObjective: {}\n", number(fit.objective()));
   } else {
-    text += fmt::format("\nLog-likelihood: {:.3f},  AIC: {:.3f},  BIC: {:.3f}\n", fit.log_likelihood(),
-                        fit.aic(), fit.bic());
+    text += fmt::format("\nLog-likelihood: {:.3f},  AIC: {:.3f},  BIC: {:.3f}\n",
+                        fit.log_likelihood(), fit.aic(), fit.bic());
   }
   return text + fmt::format("{} after {} iteration{} of {}: {}\n",
                             fit.converged() ? "Converged" : "NOT CONVERGED", fit.iterations(),

@@ -28,7 +28,9 @@ class CeresLoss final : public ceres::LossFunction {
  public:
   explicit CeresLoss(Penalty penalty) : penalty_(std::move(penalty)) {
     if (!penalty_.is_symmetric()) {
-      throw InputError("a ceres::LossFunction never sees a residual's sign, so a skewed loss needs mest::CeresCost");
+      throw InputError(
+          "a ceres::LossFunction never sees a residual's sign, so a skewed loss needs "
+          "mest::CeresCost");
     }
   }
 
@@ -44,13 +46,15 @@ class CeresLoss final : public ceres::LossFunction {
 /// the sign that the loss expects: observed minus predicted, for a fit's noise model.
 class CeresCost final : public ceres::CostFunction {
  public:
-  CeresCost(ceres::CostFunction* cost, Penalty penalty) : cost_(cost), penalty_(std::move(penalty)) {
+  CeresCost(ceres::CostFunction* cost, Penalty penalty)
+      : cost_(cost), penalty_(std::move(penalty)) {
     if (!cost_) throw InputError("the cost function to wrap is null");
     set_num_residuals(cost_->num_residuals());
     *mutable_parameter_block_sizes() = cost_->parameter_block_sizes();
   }
 
-  bool Evaluate(const double* const* parameters, double* residuals, double** jacobians) const override {
+  bool Evaluate(const double* const* parameters, double* residuals,
+                double** jacobians) const override {
     if (!cost_->Evaluate(parameters, residuals, jacobians)) return false;
     for (Index i = 0; i < num_residuals(); ++i) {
       const auto root = penalty_.signed_root(residuals[i]);
@@ -58,7 +62,8 @@ class CeresCost final : public ceres::CostFunction {
       residuals[i] = root->value;
       for (std::size_t k = 0; jacobians != nullptr && k < parameter_block_sizes().size(); ++k) {
         const Index size = parameter_block_sizes()[k];
-        for (Index j = 0; jacobians[k] != nullptr && j < size; ++j) jacobians[k][(i * size) + j] *= root->slope;
+        for (Index j = 0; jacobians[k] != nullptr && j < size; ++j)
+          jacobians[k][(i * size) + j] *= root->slope;
       }
     }
     return true;
@@ -69,9 +74,11 @@ class CeresCost final : public ceres::CostFunction {
   Penalty penalty_;
 };
 
-/// A ceres::LossFunction L as the robust loss rho(u) = L(u^2) / 2. Its parameter is then in units of
-/// the scale that mest estimates; set Options::scale to 1 to keep it in the units of the response.
-inline Loss from_ceres(std::shared_ptr<const ceres::LossFunction> function, std::string name = "ceres_loss") {
+/// A ceres::LossFunction L as the robust loss rho(u) = L(u^2) / 2. Its parameter is then in units
+/// of the scale that mest estimates; set Options::scale to 1 to keep it in the units of the
+/// response.
+inline Loss from_ceres(std::shared_ptr<const ceres::LossFunction> function,
+                       std::string name = "ceres_loss") {
   struct Adapter final : BlockLoss {
     std::shared_ptr<const ceres::LossFunction> function;
 

@@ -28,6 +28,7 @@ Fit fit(MatrixView x, VectorView y, const Loss& loss, const Options& options = {
 ///     const auto decay = [](auto x, auto b) { return b[0] * exp(-b[1] * x[0]); };
 ///     fit(x, y, decay, Huber{}, {.start = {{"height", 1}, {"rate", 0.1}}});
 using CurveFunction = std::function<Expr(std::span<const Expr> x, std::span<const Expr> b)>;
-Fit fit(MatrixView x, VectorView y, const CurveFunction& curve, const Loss& loss, const Options& options);
+Fit fit(MatrixView x, VectorView y, const CurveFunction& curve, const Loss& loss,
+        const Options& options);
 
 }  // namespace mest

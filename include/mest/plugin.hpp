@@ -11,10 +11,10 @@
 
 #include <filesystem>
 
-#define MEST_PLUGIN                                                                 \
-  extern "C" [[gnu::visibility("default")]] const char* mest_plugin_version() {    \
-    return mest::version;                                                           \
-  }                                                                                 \
+#define MEST_PLUGIN                                                             \
+  extern "C" [[gnu::visibility("default")]] const char* mest_plugin_version() { \
+    return mest::version;                                                       \
+  }                                                                             \
   extern "C" [[gnu::visibility("default")]] void mest_plugin_register()
 
 namespace mest {
