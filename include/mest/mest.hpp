@@ -2,10 +2,12 @@
 #pragma once
 
 #include <mest/check.hpp>
+#include <mest/compare.hpp>
 #include <mest/distribution.hpp>
 #include <mest/fit.hpp>
 #include <mest/losses/all.hpp>
 #include <mest/plugin.hpp>
 #include <mest/registry.hpp>
+#include <mest/simulate.hpp>
 #include <mest/typed_loss.hpp>
 #include <mest/version.hpp>
