@@ -8,6 +8,7 @@
 #include <mest/losses/all.hpp>
 #include <mest/plugin.hpp>
 #include <mest/registry.hpp>
+#include <mest/report.hpp>
 #include <mest/simulate.hpp>
 #include <mest/typed_loss.hpp>
 #include <mest/version.hpp>
