@@ -27,6 +27,7 @@ find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glog REQUIRED)
 find_package(hwy REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -47,7 +48,8 @@ target_include_directories(mest
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(mest PRIVATE Boost::headers Ceres::ceres Eigen3::Eigen FastFloat::fast_float
-  fmt::fmt hwy::hwy nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+  fmt::fmt hwy::hwy ICU::uc nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus
+  ${CMAKE_DL_LIBS})
 # Double-double arithmetic needs each product rounded as it is written.
 target_compile_options(mest PRIVATE -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
 target_link_options(mest PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map

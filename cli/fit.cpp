@@ -1,14 +1,22 @@
-#include "commands.hpp"
+#include "arguments.hpp"
+#include "progress_line.hpp"
 
 #include <mest/fit.hpp>
+#include <mest/registry.hpp>
 
 #include <fmt/core.h>
 #include <glog/logging.h>
 
-#include <chrono>
-
 namespace mest::cli {
 namespace {
+
+struct FitArguments {
+  ModelArguments model;
+  std::string loss;
+  TypedLossArguments typed;
+  bool json = false;
+  bool verbose = false;
+};
 
 void log_iteration(const Iteration& iteration) {
   LOG(INFO) << fmt::format("iteration {}: objective {:.15g}, scale {:.8g}, passes {}",
@@ -17,26 +25,49 @@ void log_iteration(const Iteration& iteration) {
                                         : "");
 }
 
-}  // namespace
-
-int run_fit(FitArguments arguments) {
-  const Loss loss = arguments.loss.loss();
-  if (!arguments.start.empty()) arguments.options.start = parse_start(arguments.start);
-  if (arguments.verbose) {
+int run(FitArguments& given) {
+  const Loss loss = given.typed.or_named(given.loss).value_or(find_loss("gaussian"));
+  Options& options = given.model.options;
+  if (given.verbose) {
     FLAGS_minloglevel = google::GLOG_INFO;
-    arguments.options.on_iteration = log_iteration;
+    options.on_iteration = log_iteration;
+  } else {
+    options.on_progress = progress_line();
   }
-  const auto start = std::chrono::steady_clock::now();
-  const Table table = read_csv(arguments.data, arguments.options.threads);
-  const std::chrono::duration<double> reading = std::chrono::steady_clock::now() - start;
+  const Table table = given.model.read();
+  const Fit result = fit(table, given.model.formula, loss, options);
+  clear_progress_line();
 
-  const Fit result = fit(table, arguments.formula, loss, arguments.options);
-  fmt::print("{}", arguments.json ? to_json(result, reading.count()) + "\n" : summary(result));
-  for (const std::string& warning : result.warnings())
+  fmt::print("{}",
+             given.json ? to_json(result, given.model.seconds_reading) + "\n" : summary(result));
+  for (const std::string& warning : result.warnings()) {
     fmt::print(stderr, "mest: warning: {}\n", warning);
+  }
   if (result.converged()) return exit_success;
   fmt::print(stderr, "mest: the fit did not converge: {}\n", result.stop_reason());
   return exit_failure;
+}
+
+}  // namespace
+
+Command fit_command() {
+  const auto given = std::make_shared<FitArguments>();
+  Command command{
+      "fit",
+      "Fit one model to a table",
+      {R"help(data.csv "y ~ x + log(z)")help", R"(data.csv "y ~ ." --loss huber --covariance hc3)",
+       R"help(data.csv "y ~ x + I(x^2)" --loss "quantile(tau=0.9)" --weights w --json)help",
+       R"(data.csv "y ~ x" --loss student_t --scale-model "~ x")",
+       R"help(data.csv "y ~ x" --nll "abs(u)^b" --param "b=2 in (1, inf)")help",
+       R"help(data.csv "y ~ a*exp(-b*x)" --start "a=1,b=0.1" --loss tukey)help"},
+      {{"--loss", "LOSS", R"help(NAME, "NAME(key=value, ...)" or FILE.toml [gaussian])help",
+        &given->loss}},
+      [given] { return run(*given); }};
+  command.add(given->typed.arguments());
+  command.add(given->model.arguments());
+  command.add({{"--json", "", "Print the fit as JSON", &given->json},
+               {"--verbose", "", "Log each iteration to standard error", &given->verbose}});
+  return command;
 }
 
 }  // namespace mest::cli

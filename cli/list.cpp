@@ -1,4 +1,4 @@
-#include "commands.hpp"
+#include "command.hpp"
 
 #include <mest/registry.hpp>
 
@@ -25,9 +25,7 @@ std::string suited_solvers(const Loss& loss) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-}  // namespace
-
-int run_list() {
+int run() {
   for (const bool robust : {false, true}) {
     fmt::print("{}:\n",
                robust ? "Robust losses" : "Noise models (a shape with no value is estimated)");
@@ -43,6 +41,12 @@ int run_list() {
     fmt::print("  {:<12} {}\n", solver->name(), solver->summary());
   }
   return exit_success;
+}
+
+}  // namespace
+
+Command list_command() {
+  return {"list", "List the losses and solvers, and which suits which", {""}, {}, run};
 }
 
 }  // namespace mest::cli

@@ -1,5 +1,6 @@
 // Reads the arguments, runs a command, and turns errors into exit statuses.
-#include "commands.hpp"
+#include "command.hpp"
+#include "progress_line.hpp"
 
 #include <mest/error.hpp>
 #include <mest/plugin.hpp>
@@ -9,117 +10,87 @@
 #include <glog/logging.h>
 #include <CLI/CLI.hpp>
 
+#include <csignal>
 #include <cstdio>
 
 namespace mest::cli {
 namespace {
 
-constexpr auto examples = R"help(Examples:
-  mest fit data.csv "y ~ x + log(z)"
-  mest fit data.csv "y ~ ." --loss huber --covariance hc3
-  mest fit data.csv "y ~ x + I(x^2)" --loss "quantile(tau=0.9)" --weights w --json
-  mest fit data.csv "y ~ x" --loss student_t --scale-model "~ x"
-  mest fit data.csv "y ~ x" --nll "abs(u)^b" --param "b=2 in (1, inf)"
-  mest fit data.csv "y ~ a*exp(-b*x)" --start "a=1,b=0.1" --loss tukey
-  mest check --nll "sqrt(1 + u^2)"
-  mest list
-
-Exit status: 0 for a converged fit, 1 for one that failed, 2 for bad usage or bad input.)help";
-
-void add_loss(CLI::App& command, const char* flag, LossArguments& loss) {
-  CLI::Option* name = command.add_option(
-      flag, loss.name, "NAME, \"NAME(key=value, ...)\" or FILE.toml: see mest list");
-  CLI::Option* nll =
-      command.add_option("--nll", loss.nll, "A noise model: minus its log-density, in u");
-  name->type_name("LOSS");
-  nll->type_name("EXPR")->excludes(name);
-  command.add_option("--rho", loss.rho, "A robust loss, in u")
-      ->type_name("EXPR")
-      ->excludes(name, nll);
-  command
-      .add_option("--param", loss.params,
-                  "A shape: \"NAME=START\" or \"NAME=START in (LOW, HIGH)\"")
-      ->type_name("SHAPE")
-      ->allow_extra_args(false);
-}
-
-CLI::App* add_check(CLI::App& app, CheckArguments& arguments) {
-  CLI::App* command =
-      app.add_subcommand("check", "Test a loss; the exit status is 1 if it is unsound");
-  add_loss(*command, "LOSS,--loss", arguments.loss);
-  command->add_option("--seed", arguments.seed, "For the samples that it is fitted to [1]")
-      ->type_name("N");
-  command->add_flag("--json", arguments.json, "Print the findings as JSON");
-  return command;
-}
-
-CLI::App* add_fit(CLI::App& app, FitArguments& arguments) {
-  CLI::App* command = app.add_subcommand("fit", "Fit one model to a CSV file");
-  Options& options = arguments.options;
-  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
-    return command->add_option(name, value, help)->type_name(type);
+std::vector<Command> all_commands() {
+  return {
+      fit_command(),
+      check_command(),
+      list_command(),
   };
-  add("DATA", arguments.data, "", "A CSV file, or - for standard input")->required();
-  add("FORMULA", arguments.formula, "", "As in R: \"y ~ a + log(b)\"")->required();
-  add_loss(*command, "--loss", arguments.loss);
-  add("--start", arguments.start, "\"a=1,b=2\"", "The parameters of a nonlinear formula");
-  add("--solver", options.solver, "NAME", "auto, closed-form, irls, newton, ceres or lp [auto]");
-  add("--weights", options.weights.column, "COLUMN",
-      "Precisions: a row's scale is sigma / sqrt(w)");
-  add("--sigma", options.sigma.column, "COLUMN", "Each row's known scale");
-  command
-      ->add_option_function<double>(
-          "--scale", [&](double scale) { options.scale = scale; }, "One known scale for every row")
-      ->type_name("VALUE");
-  add("--scale-model", options.scale_model, "\"~ TERMS\"",
-      "The log of the scale is linear in these");
-  add("--covariance", options.covariance, "KIND",
-      "auto, model, hc0 to hc3, cluster(COLUMN) or bootstrap");
-  add("--replications", options.replications, "N", "Of the bootstrap [1000]");
-  add("--level", options.level, "X", "The confidence level of the intervals [0.95]");
-  add("--tolerance", options.tolerance, "X", "How near the optimum a fit must end [1e-10]");
-  add("--max-iterations", options.max_iterations, "N", "For each start [5000]");
-  add("--threads", options.threads, "N", "It changes no bit of the answer [every core]");
-  add("--seed", options.seed, "N", "For subsamples and the bootstrap [1]");
-  command->add_flag("--json", arguments.json, "Print the fit as JSON");
-  command->add_flag("--verbose", arguments.verbose, "Log each iteration to standard error");
-  return command;
+}
+
+void add_argument(CLI::App& app, const Argument& argument) {
+  const auto add = [&]<class T>(T* target) {
+    if constexpr (std::same_as<T, bool>) {
+      return app.add_flag(argument.name, *target, argument.help);
+    } else {
+      return app.add_option(argument.name, *target, argument.help)->type_name(argument.type);
+    }
+  };
+  const bool positional = argument.name.find("--") == std::string::npos;
+  std::visit(add, argument.target)->required(positional)->allow_extra_args(false);
+}
+
+std::string examples_of(const Command& command) {
+  std::string text;
+  for (const std::string& example : command.examples) {
+    text += fmt::format("  mest {} {}\n", command.name, example);
+  }
+  return text;
+}
+
+// For the first word that was not understood.
+std::string advice(const CLI::App& app) {
+  const CLI::App& used = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  const std::vector<std::string> extra = app.remaining(true);
+  if (extra.empty()) return {};
+  std::vector<std::string> known;
+  for (const CLI::Option* option : used.get_options()) known.push_back(option->get_name());
+  for (const CLI::App* command : used.get_subcommands({})) known.push_back(command->get_name());
+  return suggestion(extra.front().substr(0, extra.front().find('=')), known);
 }
 
 int run(int argc, char** argv) {
   CLI::App app("Regression as M-estimation: the right fit under any loss, with standard errors.",
                "mest");
-  app.footer(examples);
   app.set_version_flag("--version", fmt::format("mest {}", version));
   app.require_subcommand(0, 1);
-  FitArguments fit_arguments;
-  const CLI::App* fit = add_fit(app, fit_arguments);
-  const CLI::App* list =
-      app.add_subcommand("list", "List the losses and solvers, and which suits which");
-  CheckArguments check_arguments;
-  const CLI::App* check = add_check(app, check_arguments);
+  std::vector<Command> commands = all_commands();
   std::vector<std::string> plugins;
-  for (CLI::App* command : app.get_subcommands({})) {
-    command->add_option("--plugin", plugins, "Load losses or solvers from a shared library")
-        ->type_name("FILE")
-        ->allow_extra_args(false);
+  std::string examples;
+  for (Command& command : commands) {
+    command.add({{"--plugin", "FILE", "Load losses or solvers from a shared library", &plugins}});
+    CLI::App* parser = app.add_subcommand(command.name, command.summary);
+    for (const Argument& argument : command.arguments) add_argument(*parser, argument);
+    parser->footer("Examples:\n" + examples_of(command));
+    examples += examples_of(command);
   }
+  app.footer(fmt::format(
+      "Examples:\n{}\nExit status: 0 for a converged fit, 1 for one that failed, 2 for bad usage "
+      "or bad input.",
+      examples));
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    throw InputError(fmt::format("{}. See mest --help.", error.what()));
+    throw InputError(fmt::format("{}.{} See mest --help.", error.what(), advice(app)));
   }
   for (const std::string& plugin : plugins) load_plugin(plugin);
-  if (check->parsed()) return run_check(check_arguments);
-  if (fit->parsed()) return run_fit(std::move(fit_arguments));
-  if (list->parsed()) return run_list();
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name)) return command.run();
+  }
   fmt::print(stderr, "{}", app.help());
   return exit_bad_input;
 }
 
 int report(const char* message, int status) {
+  clear_progress_line();
   static_cast<void>(std::fprintf(stderr, "mest: %s\n", message));
   return status;
 }
@@ -133,6 +104,8 @@ int main(int argc, char** argv) {
   FLAGS_logtostderr = true;
   FLAGS_minloglevel = google::GLOG_FATAL;
   google::InitGoogleLogging(argv[0]);
+  // A limit on the size of files is then an error like a full disk.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
     const int status = run(argc, argv);
     return std::fflush(stdout) == 0 ? status : report("cannot write the output", exit_failure);

@@ -7,6 +7,7 @@
 #include "framework/result/assemble.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace mest {
 namespace {
@@ -74,10 +75,14 @@ void summarise(const Matrix& values, double level, CoefficientSet& set) {
 void bootstrap(const Inputs& inputs, const Options& options, FitRecord& record) {
   Options quiet = options;
   quiet.on_iteration = nullptr;
+  quiet.on_progress = nullptr;
+  std::atomic<Index> done = 0;
   std::vector<std::vector<double>> replicates(options.replications);
   for_each_job(options.replications, [&](Index i) {
     with_threads(
         1, [&] { replicates[i] = replicate(inputs, quiet, record, scramble(options.seed, i)); });
+    if (options.on_progress)
+      options.on_progress({"bootstrap replicates", ++done, options.replications});
   });
   const auto failed = std::erase_if(replicates, [](const auto& values) { return values.empty(); });
   const bool too_few = replicates.size() < std::max<std::size_t>(failed, 2);

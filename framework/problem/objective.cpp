@@ -113,6 +113,7 @@ const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curva
   last_.where.scale = scale_;
   last_.where.smoothing = smoothing_;
   ++passes_;
+  if (options_.on_progress) options_.on_progress({"passes over the rows", passes_});
   Derivatives sums = sum_derivatives(at, layout_, curvature, residuals_.get(), visit);
   last_.moments = sums.sums;
 

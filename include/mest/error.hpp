@@ -1,6 +1,9 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace mest {
 
@@ -10,5 +13,8 @@ class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// " Did you mean `NAME`?" if the word looks like a slip for a known name, and otherwise "".
+std::string suggestion(std::string_view word, const std::vector<std::string>& known);
 
 }  // namespace mest

@@ -6,6 +6,7 @@
 #include <mest/distribution.hpp>
 #include <mest/fit.hpp>
 #include <mest/losses/all.hpp>
+#include <mest/output.hpp>
 #include <mest/plugin.hpp>
 #include <mest/registry.hpp>
 #include <mest/report.hpp>

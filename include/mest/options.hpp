@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mest/progress.hpp>
 #include <mest/views.hpp>
 
 #include <cstdint>
@@ -79,6 +80,8 @@ struct Options {
   std::uint64_t seed = 1;
   /// Called on the thread that runs the fit.
   std::function<void(const Iteration&)> on_iteration = {};
+  /// Called at each pass over the rows, and for each bootstrap replicate.
+  OnProgress on_progress = {};
 };
 
 }  // namespace mest

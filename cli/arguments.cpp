@@ -1,0 +1,99 @@
+#include "arguments.hpp"
+
+#include <mest/error.hpp>
+#include <mest/registry.hpp>
+#include <mest/typed_loss.hpp>
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <filesystem>
+
+namespace mest::cli {
+
+namespace fs = std::filesystem;
+
+Loss named_loss(const std::string& name) {
+  return name.ends_with(".toml") ? read_loss(name) : find_loss(name);
+}
+
+std::vector<Argument> TypedLossArguments::arguments() {
+  return {{"--nll", "EXPR", "A noise model: minus its log-density, in u", &nll},
+          {"--rho", "EXPR", "A robust loss, in u", &rho},
+          {"--param", "SHAPE", R"help(A shape: "NAME=START" or "NAME=START in (LOW, HIGH)")help",
+           &params}};
+}
+
+std::optional<Loss> TypedLossArguments::loss() const {
+  if (!nll.empty() && !rho.empty()) throw InputError("--nll excludes --rho");
+  if (!nll.empty()) return typed_loss({.formula = nll, .shapes = params});
+  if (!rho.empty()) return typed_loss({.formula = rho, .shapes = params, .robust = true});
+  if (!params.empty()) {
+    throw InputError("--param declares a shape of --nll or --rho, and needs one");
+  }
+  return std::nullopt;
+}
+
+std::optional<Loss> TypedLossArguments::or_named(const std::string& name) const {
+  std::optional<Loss> typed = loss();
+  if (name.empty()) return typed;
+  if (typed) throw InputError("--loss excludes --nll and --rho");
+  return named_loss(name);
+}
+
+std::vector<Argument> ModelArguments::arguments() {
+  return {
+      {"DATA", "FILE", "A table such as a CSV file, or - for standard input", &data},
+      {"FORMULA", "", R"help(As in R: "y ~ a + log(b)")help", &formula},
+      {"--start", R"("a=1,b=2")", "The parameters of a nonlinear formula", &start},
+      {"--solver", "NAME", "auto, closed-form, irls, newton, ceres or lp [auto]", &options.solver},
+      {"--weights", "COLUMN", "Precisions: a row's scale is sigma / sqrt(w)",
+       &options.weights.column},
+      {"--sigma", "COLUMN", "Each row's known scale", &options.sigma.column},
+      {"--scale", "VALUE", "One known scale for every row", &options.scale},
+      {"--scale-model", R"("~ TERMS")", "The log of the scale is linear in these",
+       &options.scale_model},
+      {"--covariance", "KIND", "auto, model, hc0 to hc3, cluster(COLUMN) or bootstrap [auto]",
+       &options.covariance},
+      {"--replications", "N", "Of the bootstrap [1000]", &options.replications},
+      {"--level", "X", "The confidence level of the intervals [0.95]", &options.level},
+      {"--tolerance", "X", "How near the optimum a fit must end [1e-10]", &options.tolerance},
+      {"--max-iterations", "N", "For each start [5000]", &options.max_iterations},
+      {"--threads", "N", "It changes no bit of the answer [every core]", &options.threads},
+      {"--seed", "N", "For subsamples and the bootstrap [1]", &options.seed}};
+}
+
+Table ModelArguments::read() {
+  if (!start.empty()) options.start = parse_start(start);
+  const auto began = std::chrono::steady_clock::now();
+  Table table = read_csv(data, options.threads);
+  seconds_reading = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  return table;
+}
+
+void check_outputs(const std::vector<std::string>& outputs,
+                   const std::vector<std::string>& inputs) {
+  std::error_code ignored;
+  std::vector<fs::path> earlier;
+  for (const std::string& output : outputs) {
+    if (output.empty()) continue;
+    const auto refuse = [&](std::string_view reason) {
+      throw InputError(fmt::format("cannot write {}: {}", output, reason));
+    };
+    if (fs::is_directory(output, ignored)) refuse("it is a folder");
+    if (fs::is_other(output, ignored)) continue;  // A device or a pipe has nothing to lose.
+    const fs::path whole = fs::weakly_canonical(fs::absolute(output), ignored);
+    if (!fs::is_directory(whole.parent_path(), ignored)) refuse("its folder does not exist");
+    for (const std::string& input : inputs) {
+      if (fs::equivalent(output, input == "-" ? "/dev/stdin" : input, ignored)) {
+        refuse("it is also an input");
+      }
+    }
+    for (const fs::path& other : earlier) {
+      if (other == whole) refuse("two outputs are given this name");
+    }
+    earlier.push_back(whole);
+  }
+}
+
+}  // namespace mest::cli

@@ -1,0 +1,45 @@
+// The groups of arguments that several commands share.
+#pragma once
+
+#include "command.hpp"
+
+#include <mest/loss.hpp>
+#include <mest/options.hpp>
+#include <mest/table.hpp>
+
+namespace mest::cli {
+
+/// A loss by its name, as "NAME(key=value)", or from FILE.toml.
+Loss named_loss(const std::string& name);
+
+/// --nll, --rho and --param.
+struct TypedLossArguments {
+  std::string nll;
+  std::string rho;
+  std::vector<std::string> params;
+
+  [[nodiscard]] std::vector<Argument> arguments();
+  /// Nothing if none was typed.
+  [[nodiscard]] std::optional<Loss> loss() const;
+  /// The typed loss or the named one, of which there may not be both.
+  [[nodiscard]] std::optional<Loss> or_named(const std::string& name) const;
+};
+
+/// DATA, FORMULA and all that states a fit but its loss.
+struct ModelArguments {
+  std::string data;
+  std::string formula;
+  std::string start;
+  Options options;
+  double seconds_reading = 0;
+
+  [[nodiscard]] std::vector<Argument> arguments();
+  /// Completes `options`, and reads the columns that they and the formula use.
+  [[nodiscard]] Table read();
+};
+
+/// Refuses, before any work is done, an output that is also an input or another output, or whose
+/// folder does not exist. Empty paths are ignored.
+void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
+
+}  // namespace mest::cli

@@ -1,0 +1,47 @@
+// A command is plain data, so that parsing, help and completion all come from one description.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace mest::cli {
+
+inline constexpr int exit_success = 0;
+inline constexpr int exit_failure = 1;
+inline constexpr int exit_bad_input = 2;
+
+struct Argument {
+  /// "--option", or "POSITIONAL", which is required, or "POSITIONAL,--option", which is not.
+  std::string name;
+  /// What the help calls its value, such as FILE.
+  std::string type;
+  std::string help;
+  /// Where the value goes. A bool makes a flag, and a vector an option that may be repeated.
+  std::variant<bool*, int*, std::uint64_t*, double*, std::optional<double>*, std::string*,
+               std::vector<std::string>*>
+      target;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  /// Each follows "mest NAME ".
+  std::vector<std::string> examples;
+  std::vector<Argument> arguments;
+  /// Returns the exit status. It owns what the arguments point to.
+  std::function<int()> run;
+
+  void add(const std::vector<Argument>& more) {
+    arguments.insert(arguments.end(), more.begin(), more.end());
+  }
+};
+
+Command fit_command();
+Command check_command();
+Command list_command();
+
+}  // namespace mest::cli
