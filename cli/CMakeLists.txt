@@ -3,3 +3,6 @@ add_executable(mest_cli ${sources})
 mest_strict(mest_cli)
 target_link_libraries(mest_cli PRIVATE mest::mest CLI11::CLI11 fmt::fmt glog::glog)
 set_target_properties(mest_cli PROPERTIES OUTPUT_NAME mest)
+target_link_libraries(mest_cli PRIVATE ${CMAKE_DL_LIBS})
+
+add_subdirectory(mpi)

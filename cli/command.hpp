@@ -21,8 +21,8 @@ struct Argument {
   std::string type;
   std::string help;
   /// Where the value goes. A bool makes a flag, and a vector an option that may be repeated.
-  std::variant<bool*, int*, std::uint64_t*, double*, std::optional<double>*, std::string*,
-               std::vector<std::string>*>
+  std::variant<bool*, int*, std::uint64_t*, double*, std::optional<double>*,
+               std::optional<std::uint64_t>*, std::string*, std::vector<std::string>*>
       target;
 };
 
@@ -41,6 +41,8 @@ struct Command {
 };
 
 Command fit_command();
+Command compare_command();
+Command simulate_command();
 Command check_command();
 Command list_command();
 

@@ -18,9 +18,7 @@ namespace {
 
 std::vector<Command> all_commands() {
   return {
-      fit_command(),
-      check_command(),
-      list_command(),
+      fit_command(), compare_command(), simulate_command(), check_command(), list_command(),
   };
 }
 

@@ -41,9 +41,10 @@ std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Opt
   record->degrees_of_freedom = not_a_number;
   using Kind = CovarianceRequest::Kind;
   const Kind kind = inputs.covariance().kind;
-  if (solution.converged() && kind == Kind::bootstrap) {
+  const bool infer = options.std_errors && solution.converged();
+  if (infer && kind == Kind::bootstrap) {
     bootstrap(inputs, options, *record);
-  } else if (solution.converged()) {
+  } else if (infer) {
     const Covariance covariance = estimate_covariance(*estimator, solution, kind, clusters);
     record_covariance(*estimator, solution, covariance, *record);
     // A profile trusts the likelihood, which a sandwich was asked for in order not to do.

@@ -40,7 +40,7 @@ Solution descend_to_s_estimate(Objective& objective, const BasisModel& model, co
 Solution solve_at_s_scale(Objective& objective, const BasisModel& model, const Solver& solver,
                           const Start& start, std::optional<double> known_scale) {
   Statement statement = objective.statement();
-  statement.loss = &s_loss();
+  statement.final_loss = std::exchange(statement.loss, &s_loss());
   Solution solution;
   {
     Objective s_objective(statement, objective.options());

@@ -1,6 +1,7 @@
 #include <mest/distribution.hpp>
 
 #include "framework/fail.hpp"
+#include "framework/inference/staircase.hpp"
 #include "framework/kernels/block.hpp"
 #include "framework/loss/definition.hpp"
 #include "framework/loss/normaliser.hpp"
@@ -12,6 +13,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 namespace mest {
 
@@ -40,51 +42,13 @@ struct Distribution::State {
   double log_total;
   std::optional<Program> cdf;
   std::optional<Program> quantile;
+  mutable std::once_flag staircase_built;
+  mutable std::optional<Staircase> staircase;
 };
 
 namespace {
 
 using kernels::block_rows;
-
-// Rejection from a staircase over the quadrature's panels, so the draws are exact.
-std::vector<double> sample_by_rejection(const BoundLoss& loss, Index count, std::uint64_t seed) {
-  struct Stair {
-    Panel panel;
-    double sign;
-    double log_height;
-  };
-  constexpr double headroom = 0.1;  // For the integrand between the nodes at which it was seen.
-  const std::array lines{integrate(loss, 0, -1), integrate(loss, 0, 1)};
-  const double offset = std::min(lines[0].offset, lines[1].offset);
-  std::vector<Stair> stairs;
-  std::vector<double> areas;
-  double area = 0;
-  for (const int side : {0, 1}) {
-    for (const Panel& panel : lines.at(side).panels) {
-      stairs.push_back(
-          {panel, (2.0 * side) - 1, std::log(panel.peak) - lines.at(side).offset + headroom});
-      areas.push_back(area +=
-                      std::exp(stairs.back().log_height + offset) * (panel.to - panel.from));
-    }
-  }
-  std::vector<double> draws;
-  draws.reserve(count);
-  const Block block(2 + loss.outputs());
-  for (std::uint64_t counter = 0; std::ssize(draws) < count;) {
-    for (Index i = 0; i < block_rows; ++i) {
-      const Stair& stair =
-          stairs[std::ranges::lower_bound(areas, area * uniform(seed, counter++)) - areas.begin()];
-      const double t = std::lerp(stair.panel.from, stair.panel.to, uniform(seed, counter++));
-      block[0][i] = stair.sign * std::exp(t);
-      block[1][i] = t - stair.log_height - std::log(uniform(seed, counter++));
-    }
-    const double* rho = loss.evaluate(block[0], block_rows, block[2]).rho();
-    for (Index i = 0; i < block_rows && std::ssize(draws) < count; ++i) {
-      if (rho[i] < block[1][i]) draws.push_back(block[0][i]);
-    }
-  }
-  return draws;
-}
 
 std::vector<double> sample_by_inversion(const Program& quantile, std::span<const double> shapes,
                                         Index count, std::uint64_t seed) {
@@ -155,7 +119,8 @@ std::vector<double> Distribution::sample(Index count, std::uint64_t seed) const 
   if (count < 0) fail("the number of draws is {} but must not be negative", count);
   if (state_->quantile)
     return sample_by_inversion(*state_->quantile, state_->loss.values(), count, seed);
-  return sample_by_rejection(state_->bound, count, seed);
+  std::call_once(state_->staircase_built, [&] { state_->staircase.emplace(state_->bound); });
+  return state_->staircase->sample(count, seed);
 }
 
 }  // namespace mest

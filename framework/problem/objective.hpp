@@ -24,6 +24,8 @@ struct Statement {
   std::span<const double> least_squares = {};
   double unit = 1;               ///< The model's unit of response, in the user's units.
   double sum_of_log_scales = 0;  ///< Of the row multipliers, for the likelihood.
+  /// The fit's own loss, where minimising `loss` is only a stage on the way.
+  const Loss* final_loss = nullptr;
 };
 
 class Objective final : public Problem {
@@ -111,6 +113,7 @@ class Objective final : public Problem {
   [[nodiscard]] std::span<const double> head(std::span<const double> x) const {
     return x.first(coefficients());
   }
+  [[nodiscard]] double final_objective(std::span<const double> x, double scale) const;
   void set_derivatives(std::span<const double> x, Derivatives sums);
   void set_resolution(std::span<const double> x, double constant);
 

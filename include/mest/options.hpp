@@ -35,6 +35,9 @@ struct Iteration {
   double objective = 0;
   double scale = 0;
   double smoothing = 0;  ///< The width in u over which a kink is rounded off, if it is.
+  /// The objective here with no smoothing and, unless the solver is moving it, at another scale.
+  /// It makes a pass of its own, and may be called only during the report.
+  std::function<double(double scale)> objective_at = {};
 };
 
 /// A parameter of a nonlinear model, and where its search begins.
@@ -62,6 +65,8 @@ struct Options {
   std::string solver = "auto";
   /// "auto", "model", "hc0" to "hc3", "cluster(COLUMN)" or "bootstrap".
   std::string covariance = "auto";
+  /// False skips the standard errors and the intervals.
+  bool std_errors = true;
   /// Labels for a clustered covariance, where they are no column of a table.
   RowValues cluster = {};
   /// Of the bootstrap, whose draws depend on `seed`.

@@ -83,6 +83,10 @@ Study read_study(const std::filesystem::path& path);
 Study parse_study(std::string_view toml, const std::string& source = "study",
                   const std::filesystem::path& directory = {});
 
+/// A short text that changes with anything that decides a replication's figures. So it ignores
+/// the title, the estimators' names and the number of replications.
+std::string fingerprint(const Study& study);
+
 /// How well one coefficient was estimated, over the fits that converged, with Monte Carlo errors.
 struct CoefficientFigures {
   std::string name;
@@ -114,6 +118,7 @@ struct StudyResult {
 };
 
 /// Processes that run one study together, such as MPI's ranks. Each gets the whole result.
+/// If simulate() throws in one of them, the caller must end the others.
 struct Cluster {
   int rank = 0;
   int size = 1;

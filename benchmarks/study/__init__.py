@@ -1,0 +1,1 @@
+"""One Monte Carlo study, run by mest, by Python and by R."""

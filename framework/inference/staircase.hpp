@@ -1,0 +1,31 @@
+#pragma once
+
+#include "framework/loss/bound_loss.hpp"
+
+#include <cstdint>
+#include <vector>
+
+namespace mest {
+
+/// Exact draws from exp(-rho(u)), by rejection from a staircase in log|u| over the quadrature's
+/// panels. The loss must outlive it.
+class Staircase {
+ public:
+  explicit Staircase(const BoundLoss& loss);
+
+  [[nodiscard]] std::vector<double> sample(Index count, std::uint64_t seed) const;
+
+ private:
+  struct Stair {
+    double from;
+    double to;
+    double sign;
+    double log_height;
+  };
+
+  const BoundLoss& loss_;
+  std::vector<Stair> stairs_;
+  std::vector<double> areas_;  // Cumulative.
+};
+
+}  // namespace mest
