@@ -11,6 +11,7 @@
 #include "framework/kernels/parallel.hpp"
 #include "framework/numbers.hpp"
 
+#include <algorithm>
 #include <thread>
 
 namespace mest {
