@@ -142,6 +142,13 @@ BOOST_AUTO_TEST_CASE(every_simd_target_gives_the_same_fits) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_function_is_found_by_its_name_and_its_number_of_arguments) {
+  const std::array<Expr, 2> arguments{input(0), 3.0};
+  BOOST_TEST(value_at(call("-", arguments), 5) == 2);
+  BOOST_TEST(value_at(call("-", std::span(arguments).first(1)), 5) == -5);
+  BOOST_CHECK_THROW(call("sqrt", arguments), InputError);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

@@ -1,9 +1,10 @@
 // What the operators and functions of the expression language compute.
 #include "framework/expression/graph.hpp"
 #include "framework/expression/syntax.hpp"
+#include "framework/fail.hpp"
 #include "framework/numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <span>
@@ -78,6 +79,12 @@ constexpr auto functions = std::to_array<Function>({
     {"log_sum_exp", 2, binary<log_sum_exp>},
 });
 
+const Function* find_function(std::string_view name, std::size_t arity) {
+  const auto* found = std::ranges::find_if(
+      functions, [&](const Function& known) { return known.name == name && known.arity == arity; });
+  return found == functions.end() ? nullptr : found;
+}
+
 std::string why_not(const Syntax& syntax) {
   const auto* named = std::ranges::find(functions, syntax.text, &Function::name);
   if (syntax.kind != Syntax::Kind::call)
@@ -89,14 +96,18 @@ std::string why_not(const Syntax& syntax) {
 
 }  // namespace
 
+Expr call(std::string_view name, std::span<const Expr> arguments) {
+  const Function* function = find_function(name, arguments.size());
+  if (function == nullptr) fail("there is no `{}` of {} arguments", name, arguments.size());
+  return function->apply(arguments);
+}
+
 Expr Parsed::to_expr(const Syntax& syntax,
                      const std::function<Expr(const Syntax&)>& variable) const {
   if (syntax.kind == Syntax::Kind::number) return syntax.value;
   if (syntax.kind == Syntax::Kind::name) return variable(syntax);
-  const auto* function = std::ranges::find_if(functions, [&](const Function& known) {
-    return known.name == syntax.text && known.arity == syntax.operands.size();
-  });
-  if (function == functions.end()) fail_at(syntax.position, why_not(syntax));
+  const Function* function = find_function(syntax.text, syntax.operands.size());
+  if (function == nullptr) fail_at(syntax.position, why_not(syntax));
   std::vector<Expr> arguments;
   arguments.reserve(syntax.operands.size());
   for (const Syntax& operand : syntax.operands) arguments.push_back(to_expr(operand, variable));

@@ -7,6 +7,8 @@
 
 #include <memory>
 #include <numbers>
+#include <span>
+#include <string_view>
 #include <utility>
 
 namespace mest {
@@ -77,5 +79,9 @@ Expr lgamma(const Expr& a);
 Expr log_pnorm(const Expr& a);
 /// log(exp(a) + exp(b)) without overflow: the way to write a mixture.
 Expr log_sum_exp(const Expr& a, const Expr& b);
+
+/// An operator or a function of typed expressions by its name, such as "+" or "log1p", for tracing
+/// from another language. Throws InputError if there is none with this many arguments.
+Expr call(std::string_view name, std::span<const Expr> arguments);
 
 }  // namespace mest
