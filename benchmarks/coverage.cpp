@@ -3,6 +3,7 @@
 #include <mest/mest.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <Eigen/Core>
 
 #include <random>

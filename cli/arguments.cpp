@@ -4,7 +4,7 @@
 #include <mest/registry.hpp>
 #include <mest/typed_loss.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <filesystem>

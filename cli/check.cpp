@@ -3,7 +3,7 @@
 #include <mest/check.hpp>
 #include <mest/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mest::cli {
 namespace {

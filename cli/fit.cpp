@@ -4,7 +4,7 @@
 #include <mest/fit.hpp>
 #include <mest/registry.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 namespace mest::cli {

@@ -3,6 +3,7 @@
 #include <mest/registry.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace mest::cli {
 namespace {

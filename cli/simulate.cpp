@@ -6,7 +6,7 @@
 #include <mest/output.hpp>
 #include <mest/simulate.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>

@@ -6,7 +6,7 @@
 #include <ceres/autodiff_cost_function.h>
 #include <ceres/problem.h>
 #include <ceres/solver.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace {
 

@@ -1,7 +1,7 @@
 // Each kind of noise has its own maximum-likelihood fit, and that fit recovers the slope best.
 #include <mest/mest.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <Eigen/Core>
 
 #include <functional>

@@ -1,7 +1,7 @@
 // One problem through three solvers. The same test judges each, so they end at the same optimum.
 #include <mest/mest.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 int main() {
   const mest::Table plant = mest::read_csv("examples/data/stackloss.csv");

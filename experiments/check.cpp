@@ -10,7 +10,7 @@
 #include "framework/loss/shape_scale.hpp"
 #include "framework/numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -11,6 +11,7 @@
 #include "framework/loss/shape_scale.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

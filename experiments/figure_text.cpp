@@ -2,7 +2,7 @@
 
 #include "framework/text_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -2,7 +2,8 @@
 
 #include <mest/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 

@@ -5,7 +5,7 @@
 #include <mest/registry.hpp>
 #include <mest/version.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <span>

@@ -5,7 +5,7 @@
 #include "experiments/simulate/replication.hpp"
 #include "framework/numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "framework/problem/objective.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mest {
 

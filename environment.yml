@@ -1,0 +1,28 @@
+# Everything that mest needs, for any Linux and with no root. See docs/install.md.
+name: mest
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - c-compiler
+  - cmake>=3.25
+  - ninja
+  - ceres-solver=*=cpu*
+  - cli11
+  - eigen
+  - fast_float
+  - fmt
+  - glog
+  - icu
+  - libboost-devel
+  - libhwy
+  - nlohmann_json
+  - tbb-devel
+  - tomlplusplus
+  # For the Python module.
+  - python>=3.11
+  - pip
+  - nanobind
+  - scikit-build-core
+  - numpy
