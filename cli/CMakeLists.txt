@@ -4,5 +4,7 @@ mest_strict(mest_cli)
 target_link_libraries(mest_cli PRIVATE mest::mest CLI11::CLI11 fmt::fmt glog::glog)
 set_target_properties(mest_cli PROPERTIES OUTPUT_NAME mest)
 target_link_libraries(mest_cli PRIVATE ${CMAKE_DL_LIBS})
+add_custom_command(TARGET mest_cli POST_BUILD BYPRODUCTS mest.1
+  COMMAND mest_cli --reference man > mest.1)
 
 add_subdirectory(mpi)

@@ -1,6 +1,7 @@
 // A command is plain data, so that parsing, help and completion all come from one description.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -24,6 +25,13 @@ struct Argument {
   std::variant<bool*, int*, std::uint64_t*, double*, std::optional<double>*,
                std::optional<std::uint64_t>*, std::string*, std::vector<std::string>*>
       target;
+
+  [[nodiscard]] bool is_positional() const { return !name.starts_with("--"); }
+  [[nodiscard]] bool takes_value() const { return !std::holds_alternative<bool*>(target); }
+  /// "--option", or nothing if it is only positional.
+  [[nodiscard]] std::string option() const {
+    return name.substr(std::min(name.find("--"), name.size()));
+  }
 };
 
 struct Command {

@@ -1,12 +1,14 @@
 // Reads the arguments, runs a command, and turns errors into exit statuses.
 #include "command.hpp"
+#include "completion.hpp"
 #include "progress_line.hpp"
+#include "reference.hpp"
 
 #include <mest/error.hpp>
 #include <mest/plugin.hpp>
 #include <mest/version.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 #include <CLI/CLI.hpp>
 
@@ -30,8 +32,7 @@ void add_argument(CLI::App& app, const Argument& argument) {
       return app.add_option(argument.name, *target, argument.help)->type_name(argument.type);
     }
   };
-  const bool positional = argument.name.find("--") == std::string::npos;
-  std::visit(add, argument.target)->required(positional)->allow_extra_args(false);
+  std::visit(add, argument.target)->required(argument.option().empty())->allow_extra_args(false);
 }
 
 std::string examples_of(const Command& command) {
@@ -54,9 +55,11 @@ std::string advice(const CLI::App& app) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Regression as M-estimation: the right fit under any loss, with standard errors.",
-               "mest");
+  CLI::App app(purpose, "mest");
   app.set_version_flag("--version", fmt::format("mest {}", version));
+  std::string reference_format;
+  app.add_option("--reference", reference_format, "Describe every command, as markdown or man")
+      ->type_name("FORMAT");
   app.require_subcommand(0, 1);
   std::vector<Command> commands = all_commands();
   std::vector<std::string> plugins;
@@ -68,16 +71,22 @@ int run(int argc, char** argv) {
     parser->footer("Examples:\n" + examples_of(command));
     examples += examples_of(command);
   }
-  app.footer(fmt::format(
-      "Examples:\n{}\nExit status: 0 for a converged fit, 1 for one that failed, 2 for bad usage "
-      "or bad input.",
-      examples));
+  app.footer(fmt::format("Examples:\n{}\n{}", examples, exit_statuses));
+  // The words of a half-typed line cannot go through the parser.
+  if (argc > 1 && argv[1] == std::string_view("--complete")) {
+    fmt::print("{}", completions(commands, std::vector<std::string>(argv + 2, argv + argc)));
+    return exit_success;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}.{} See mest --help.", error.what(), advice(app)));
+  }
+  if (!reference_format.empty()) {
+    fmt::print("{}", reference(commands, reference_format));
+    return exit_success;
   }
   for (const std::string& plugin : plugins) load_plugin(plugin);
   for (const Command& command : commands) {

@@ -25,6 +25,10 @@ foreach(source ${suites})
   add_test(NAME ${name} COMMAND mest_tests --run_test=${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+# Here so that it is linted with the rest. scripts/test-packages builds it as its own project.
+add_executable(consumer EXCLUDE_FROM_ALL consumer/consumer.cpp)
+target_link_libraries(consumer PRIVATE mest::mest Eigen3::Eigen)
+
 # These build against an installed copy, whose users would not have the sanitizers' runtime.
 if(NOT MEST_SANITIZE)
   add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJECT_BINARY_DIR}
