@@ -1,11 +1,12 @@
 #include "arguments.hpp"
 
-#include <mest/error.hpp>
+#include <mest/fit.hpp>
 #include <mest/registry.hpp>
 #include <mest/typed_loss.hpp>
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 
@@ -41,8 +42,15 @@ std::optional<Loss> TypedLossArguments::or_named(const std::string& name) const 
   return named_loss(name);
 }
 
+std::vector<Argument> reading_arguments(ReadOptions& options) {
+  return {{"--separator", "CHAR", "Between cells: a character, tab or space [found from the file]",
+           &options.separator},
+          {"--decimal", "CHAR", "The decimal mark: . or , [found from the file]", &options.decimal},
+          {"--encoding", "NAME", "Of the file, such as windows-1252 [UTF-8]", &options.encoding}};
+}
+
 std::vector<Argument> ModelArguments::arguments() {
-  return {
+  std::vector<Argument> all{
       {"DATA", "FILE", "A table such as a CSV file, or - for standard input", &data},
       {"FORMULA", "", R"help(As in R: "y ~ a + log(b)")help", &formula},
       {"--start", R"("a=1,b=2")", "The parameters of a nonlinear formula", &start},
@@ -61,12 +69,18 @@ std::vector<Argument> ModelArguments::arguments() {
       {"--max-iterations", "N", "For each start [5000]", &options.max_iterations},
       {"--threads", "N", "It changes no bit of the answer [every core]", &options.threads},
       {"--seed", "N", "For subsamples and the bootstrap [1]", &options.seed}};
+  std::ranges::move(reading_arguments(reading), std::back_inserter(all));
+  return all;
 }
 
 Table ModelArguments::read() {
   if (!start.empty()) options.start = parse_start(start);
+  reading.columns = columns_used(formula, options);
+  reading.skipped = columns_removed(formula, options);
+  reading.threads = options.threads;
+  reading.on_progress = options.on_progress;
   const auto began = std::chrono::steady_clock::now();
-  Table table = read_csv(data, options.threads);
+  Table table = read_csv(data, reading);
   seconds_reading = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   return table;
 }

@@ -5,7 +5,7 @@
 
 #include <mest/loss.hpp>
 #include <mest/options.hpp>
-#include <mest/table.hpp>
+#include <mest/read.hpp>
 
 namespace mest::cli {
 
@@ -25,12 +25,16 @@ struct TypedLossArguments {
   [[nodiscard]] std::optional<Loss> or_named(const std::string& name) const;
 };
 
+/// --separator, --decimal and --encoding.
+std::vector<Argument> reading_arguments(ReadOptions& options);
+
 /// DATA, FORMULA and all that states a fit but its loss.
 struct ModelArguments {
   std::string data;
   std::string formula;
   std::string start;
   Options options;
+  ReadOptions reading;
   double seconds_reading = 0;
 
   [[nodiscard]] std::vector<Argument> arguments();

@@ -49,6 +49,7 @@ struct Command {
 };
 
 Command fit_command();
+Command predict_command();
 Command compare_command();
 Command simulate_command();
 Command check_command();

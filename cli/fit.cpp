@@ -2,7 +2,10 @@
 #include "progress_line.hpp"
 
 #include <mest/fit.hpp>
+#include <mest/output.hpp>
+#include <mest/predict.hpp>
 #include <mest/registry.hpp>
+#include <mest/saved_model.hpp>
 
 #include <fmt/format.h>
 #include <glog/logging.h>
@@ -14,6 +17,8 @@ struct FitArguments {
   ModelArguments model;
   std::string loss;
   TypedLossArguments typed;
+  std::string save;
+  std::string residuals;
   bool json = false;
   bool verbose = false;
 };
@@ -26,6 +31,7 @@ void log_iteration(const Iteration& iteration) {
 }
 
 int run(FitArguments& given) {
+  check_outputs({given.save, given.residuals}, {given.model.data, given.loss});
   const Loss loss = given.typed.or_named(given.loss).value_or(find_loss("gaussian"));
   Options& options = given.model.options;
   if (given.verbose) {
@@ -43,9 +49,13 @@ int run(FitArguments& given) {
   for (const std::string& warning : result.warnings()) {
     fmt::print(stderr, "mest: warning: {}\n", warning);
   }
-  if (result.converged()) return exit_success;
-  fmt::print(stderr, "mest: the fit did not converge: {}\n", result.stop_reason());
-  return exit_failure;
+  if (!result.converged()) {
+    fmt::print(stderr, "mest: the fit did not converge: {}\n", result.stop_reason());
+    return exit_failure;
+  }
+  if (!given.save.empty()) save(result, given.save);
+  if (!given.residuals.empty()) write_file(given.residuals, rows_to_csv(result, table));
+  return exit_success;
 }
 
 }  // namespace
@@ -65,8 +75,12 @@ Command fit_command() {
       [given] { return run(*given); }};
   command.add(given->typed.arguments());
   command.add(given->model.arguments());
-  command.add({{"--json", "", "Print the fit as JSON", &given->json},
-               {"--verbose", "", "Log each iteration to standard error", &given->verbose}});
+  command.add(
+      {{"--json", "", "Print the fit as JSON", &given->json},
+       {"--save", "FILE", "Keep the model, if it converged, for mest predict", &given->save},
+       {"--residuals", "FILE", "Write each row's fitted value, residual and robust weight as CSV",
+        &given->residuals},
+       {"--verbose", "", "Log each iteration to standard error", &given->verbose}});
   return command;
 }
 

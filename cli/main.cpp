@@ -20,7 +20,8 @@ namespace {
 
 std::vector<Command> all_commands() {
   return {
-      fit_command(), compare_command(), simulate_command(), check_command(), list_command(),
+      fit_command(),      predict_command(), compare_command(),
+      simulate_command(), check_command(),   list_command(),
   };
 }
 
@@ -115,11 +116,12 @@ int main(int argc, char** argv) {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
     const int status = run(argc, argv);
-    return std::fflush(stdout) == 0 ? status : report("cannot write the output", exit_failure);
+    const bool written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+    return written ? status : report("cannot write the output", exit_failure);
   } catch (const mest::InputError& error) {
     return report(error.what(), exit_bad_input);
   } catch (const std::bad_alloc&) {
-    return report("there is not enough memory", exit_failure);
+    return report("there is not enough memory for data or a model of this size", exit_bad_input);
   } catch (const std::exception& error) {
     return report(error.what(), exit_failure);
   }

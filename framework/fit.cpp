@@ -25,17 +25,20 @@ std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Opt
   check_loss(loss, inputs);
   auto record = std::make_shared<FitRecord>(loss);
   record->level = options.level;
+  if (options.weights.given()) record->precisions = Precisions::weights;
+  if (options.sigma.given()) record->precisions = Precisions::sigma;
+  record->precision_column = options.weights.column + options.sigma.column;
   std::optional<Estimation> estimation;
   Clusters clusters;
   for (const bool thorough : {false, true}) {
-    // A curve can hide a missing value, as in a branch that is not taken.
-    if (estimation || (!thorough && inputs.regression().curve)) continue;
+    if (estimation || (!thorough && inputs.hides_missing_values())) continue;
     record->rows = inputs.select_rows(thorough);
     clusters = inputs.clusters(*record->rows);
     estimation = estimate(inputs.regression(), record->rows, loss, options);
   }
   if (!estimation) inputs.report_not_finite(*record->rows);
   const auto& [estimator, solution] = *estimation;
+  record->warnings = inputs.warnings();
   record_solution(*estimator, solution, inputs, *record);
   record->covariance_kind = "none";
   record->degrees_of_freedom = not_a_number;

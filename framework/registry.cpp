@@ -35,7 +35,8 @@ class Registry {
     if (const auto found = position(name); found != entries_.end()) return *found;
     std::vector<std::string> names;
     for (const Entry& entry : entries_) names.push_back(name_of(entry));
-    fail("there is no {} `{}`. Choose from: {}", kind_, name, fmt::join(names, ", "));
+    fail("there is no {} `{}`.{} Choose from: {}", kind_, name, suggestion(name, names),
+         fmt::join(names, ", "));
   }
 
   std::vector<Entry> all() const {

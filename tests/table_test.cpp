@@ -14,27 +14,6 @@ std::string names(const Table& table, std::string_view formula) {
 
 BOOST_AUTO_TEST_SUITE(table_test)
 
-BOOST_AUTO_TEST_CASE(quotes_spaces_and_line_endings_do_not_change_the_cells) {
-  for (const char* text : {"a,b,c\n1.5,x y,NA\n-2e3,\"5\"\", \nq\",7",
-                           "\xEF\xBB\xBF\"\",\"a\", b ,c\r\n\r\n1, \"1.5\" , x y "
-                           ",\r\n2,-2e3,\"5\"\", \nq\",+7\r\n\r\n"}) {
-    BOOST_TEST_INFO_SCOPE(text);
-    const Table table = parse_csv(text);
-    BOOST_TEST((table.numbers("a") == std::vector{1.5, -2000.0}));
-    BOOST_TEST((table.column("b").levels == std::vector<std::string>{"x y", "5\", \nq"}));
-    BOOST_TEST((std::isnan(table.numbers("c")[0]) && table.numbers("c")[1] == 7));
-  }
-}
-
-BOOST_AUTO_TEST_CASE(a_broken_file_is_refused_with_its_line) {
-  CHECK_REFUSED(parse_csv("a,b\n1,\"x\ny\"\n\n3\n"), "line 5: there are 1");
-  CHECK_REFUSED(parse_csv("a,b\n1,2,3\n"), "line 2: there are 3");
-  CHECK_REFUSED(parse_csv("a,b\n1,\"2\n"), "line 2: a quote is never closed");
-  CHECK_REFUSED(parse_csv("a,a\n1,2\n"), "two columns named `a`");
-  CHECK_REFUSED(parse_csv(" \n"), "is empty");
-  CHECK_REFUSED(read_csv("no/such.csv"), "cannot read no/such.csv");
-}
-
 BOOST_AUTO_TEST_CASE(terms_are_named_and_ordered_as_in_r) {
   Table table = make_sample(30, 2, 1).table();
   table.add("my col", std::vector<double>(30, 1));

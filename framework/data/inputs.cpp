@@ -2,16 +2,15 @@
 
 #include "framework/expression/graph.hpp"
 #include "framework/fail.hpp"
+#include "framework/formula/levels.hpp"
 #include "framework/kernels/block.hpp"
+#include "framework/kernels/parallel.hpp"
 
 #include <algorithm>
 #include <unordered_map>
 
 namespace mest {
 namespace {
-
-constexpr Index most_coefficients = 10'000;
-constexpr Index most_parameters = 100;
 
 void check_settings(const Options& options) {
   if (!(options.tolerance > 0 && options.tolerance < 1)) {
@@ -37,6 +36,27 @@ void check_settings(const Options& options) {
   }
 }
 
+std::vector<char> rows_not_finite(std::span<const NamedValues> columns, Index rows) {
+  std::vector<char> found(rows);
+  std::vector<kernels::Source> sources;
+  for (const NamedValues& column : columns) sources.push_back(source_of(column.values));
+  const Index size = std::ssize(sources);
+  const std::vector<double> zeros(size);
+  sum_over_rows(size > 0 ? rows : 0, size + 1, {}, [&](Index begin, Index end, double* /*sums*/) {
+    const Block block(size);
+    for (Index first = begin; first < end; first += kernels::block_rows) {
+      const Index count = std::min(kernels::block_rows, end - first);
+      kernels::active().pack(sources, {first, count}, nullptr, block[0]);
+      // 0 times what is not finite is NaN.
+      kernels::active().combine(block.columns(0, size), zeros.data(), nullptr,
+                                kernels::padded(count), block[0]);
+      std::transform(block[0], block[0] + count, &found[first],
+                     [](double sum) { return sum != 0; });
+    }
+  });
+  return found;
+}
+
 }  // namespace
 
 Inputs::Inputs(const Table& table, std::string_view formula, const Options& options)
@@ -44,15 +64,23 @@ Inputs::Inputs(const Table& table, std::string_view formula, const Options& opti
       formula_text_(formula),
       formula_(options.start.empty() ? parse_formula(formula, table)
                                      : parse_curve_formula(formula, table, options.start)) {
-  regression_.response = term_values_.of(*formula_->response, table);
+  frame_.emplace(*formula_, table);
+  regression_.response = frame_->values_of(*formula_->response);
   regression_.intercept = formula_->intercept;
-  for (const Term& term : formula_->terms)
-    regression_.columns.push_back(term_values_.of(term, table));
-  if (formula_->curve) read_curve(*formula_->curve, options);
+  variables_ = frame_->variables();
+  variables_.insert(variables_.begin(), {formula_->response->name, regression_.response});
+  if (const auto& offset = frame_->offset()) {
+    regression_.response =
+        frame_->computed(input(0) - input(1), std::array{regression_.response, *offset});
+  }
+  if (formula_->curve) {
+    regression_.columns = frame_->columns(*formula_, false);
+    read_curve(*formula_->curve, options);
+  }
   if (!options.scale_model.empty()) {
     scale_formula_ = parse_scale_formula(options.scale_model, table, *formula_->response);
-    auto& columns = regression_.scale_columns.emplace();
-    for (const Term& term : scale_formula_->terms) columns.push_back(term_values_.of(term, table));
+    std::ranges::copy(scale_frame_.emplace(*scale_formula_, table).variables(),
+                      std::back_inserter(variables_));
   }
   read_options(options);
 }
@@ -68,7 +96,7 @@ Inputs::Inputs(MatrixView x, VectorView y, const CurveFunction& curve, const Opt
   regression_.response = y;
   regression_.intercept = options.intercept;
   regression_.columns.reserve(x.columns);
-  for (Index j = 0; j < x.columns; ++j) regression_.columns.push_back(x.column(j));
+  for (Index j = 0; j < x.columns; ++j) regression_.columns.push_back(source_of(x.column(j)));
   if (curve) {
     std::vector<Expr> inputs;
     for (int j = 0; j < x.columns + std::ssize(options.start); ++j) inputs.push_back(input(j));
@@ -95,7 +123,7 @@ void Inputs::read_curve(const Expr& prediction, const Options& options) {
       fail("`{}` has a start, but the model does not use it", name);
     }
     regression_.start[j] = start;
-    parameter_names_.push_back(name);
+    names_.push_back(name);
   }
   regression_.intercept = false;
   regression_.curve =
@@ -104,11 +132,6 @@ void Inputs::read_curve(const Expr& prediction, const Options& options) {
 
 void Inputs::read_options(const Options& options) {
   check_settings(options);
-  const Index coefficients = regression_.coefficients();
-  if (coefficients == 0) fail("the model has no coefficients");
-  if (coefficients > most_coefficients) {
-    fail("the model has {} coefficients, and the limit is {}", coefficients, most_coefficients);
-  }
   weights_ = resolve(options.weights, "weights", false);
   sigma_ = resolve(options.sigma, "sigma", false);
   regression_.known_scale = sigma_ ? 1 : options.scale;
@@ -139,17 +162,24 @@ std::optional<NamedValues> Inputs::resolve(const RowValues& given, std::string_v
                      labels ? table_->column(given.column).values : table_->numbers(given.column)};
 }
 
-std::vector<NamedValues> Inputs::model_columns() const {
-  std::vector<NamedValues> columns{
-      {formula_ ? formula_->response->name : "y", regression_.response}};
-  for (std::size_t j = 0; j < regression_.columns.size(); ++j) {
-    columns.push_back(
-        {formula_ ? formula_->terms[j].name : fmt::format("x{}", j + 1), regression_.columns[j]});
+// A matrix's columns get their names only when they are searched.
+const std::vector<NamedValues>& Inputs::variables() {
+  if (!variables_.empty()) return variables_;
+  variables_.push_back({"y", regression_.response});
+  for (const kernels::Source& column : regression_.columns) {
+    variables_.push_back(
+        {fmt::format("x{}", variables_.size()), {column.data, rows(), column.stride}});
   }
-  for (std::size_t j = 0; scale_formula_ && j < scale_formula_->terms.size(); ++j) {
-    columns.push_back({scale_formula_->terms[j].name, (*regression_.scale_columns)[j]});
-  }
-  return columns;
+  return variables_;
+}
+
+bool Inputs::hides_missing_values() const {
+  return regression_.curve || (formula_ && formula_->has_factors()) ||
+         (scale_formula_ && (scale_formula_->has_factors() || !scale_formula_->offsets.empty()));
+}
+
+bool Inputs::has_row_scales() const {
+  return weights_ || sigma_ || (scale_frame_ && scale_frame_->offset());
 }
 
 std::string Inputs::place(Index row, std::string_view column) const {
@@ -179,30 +209,63 @@ double Inputs::row_scale(Index row) const {
   return 1 / sigma;
 }
 
-std::shared_ptr<const RowSet> Inputs::select_rows(bool thorough) {
+std::shared_ptr<RowSet> Inputs::usable_rows(bool thorough) {
   auto set = std::make_shared<RowSet>(RowSet{rows(), {}, {}});
-  if (thorough || weights_ || sigma_ || cluster_) {
-    const std::vector<NamedValues> columns =
-        thorough ? model_columns() : std::vector<NamedValues>();
-    if (weights_ || sigma_) set->scales.reserve(rows());
-    set->size = rows_dropped_ = 0;
-    for (Index row = 0; row < rows(); ++row) {
-      const double scale = row_scale(row);
-      bool missing = std::isnan(scale) || (cluster_ && std::isnan(cluster_->values[row]));
-      const NamedValues* infinite = nullptr;
-      for (const NamedValues& column : columns) {
-        missing |= std::isnan(column.values[row]);
-        if (infinite == nullptr && std::isinf(column.values[row])) infinite = &column;
-      }
-      if (missing && scale != 0) ++rows_dropped_;
-      if (missing || scale == 0) continue;
-      if (infinite != nullptr)
-        fail("{}: the value is not a finite number", place(row, infinite->name));
-      if (weights_ || sigma_) set->scales.push_back(scale);
-      set->add(row, rows());
+  const bool scaled = has_row_scales();
+  if (!thorough && !scaled && !cluster_) return set;
+  const std::span<const NamedValues> columns =
+      thorough ? std::span(variables()) : std::span<const NamedValues>();
+  const std::vector<char> suspect = rows_not_finite(columns, rows());
+  const VectorView* offset =
+      scale_frame_ && scale_frame_->offset() ? &*scale_frame_->offset() : nullptr;
+  if (scaled) set->scales.reserve(rows());
+  set->size = rows_dropped_ = 0;
+  for (Index row = 0; row < rows(); ++row) {
+    const double scale = scaled ? row_scale(row) : 1;
+    bool missing = std::isnan(scale) || (cluster_ && std::isnan(cluster_->values[row]));
+    const NamedValues* infinite = nullptr;
+    for (const NamedValues& column : columns.first(suspect[row] != 0 ? columns.size() : 0)) {
+      missing |= std::isnan(column.values[row]);
+      if (infinite == nullptr && std::isinf(column.values[row])) infinite = &column;
     }
+    if (missing && scale != 0) ++rows_dropped_;
+    if (missing || scale == 0) continue;
+    if (infinite != nullptr)
+      fail("{}: the value is not a finite number", place(row, infinite->name));
+    if (scaled)
+      set->scales.push_back(offset != nullptr ? scale * std::exp(-(*offset)[row]) : scale);
+    set->add(row, rows());
+  }
+  return set;
+}
+
+std::vector<kernels::Source> Inputs::expand(Formula& formula, Frame& frame, const RowSet& rows,
+                                            std::vector<std::string>& names) {
+  frame.learn_levels(formula, rows);
+  for (const Variable& variable : formula.variables) {
+    if (variable.levels.size() != 1) continue;
+    warnings_.push_back(fmt::format(
+        "`{}` has only the level \"{}\" in the rows used, so there is nothing to contrast",
+        variable.name, variable.levels[0]));
+  }
+  names = formula.column_names();
+  if (formula.intercept) names.insert(names.begin(), "(Intercept)");
+  return frame.columns(formula, true);  // The rows left out may have other levels.
+}
+
+std::shared_ptr<const RowSet> Inputs::select_rows(bool thorough) {
+  const std::shared_ptr<RowSet> set = usable_rows(thorough);
+  if (set->size == 0)
+    fail("there are no usable rows, of {}: each needs every column of the model", rows());
+  if (formula_ && names_.empty()) regression_.columns = expand(*formula_, *frame_, *set, names_);
+  if (scale_formula_ && scale_names_.empty()) {
+    regression_.scale_columns = expand(*scale_formula_, *scale_frame_, *set, scale_names_);
   }
   const Index coefficients = regression_.coefficients();
+  if (coefficients == 0) fail("the model has no coefficients");
+  if (coefficients > most_coefficients) {
+    fail("the model has {} coefficients, and the limit is {}", coefficients, most_coefficients);
+  }
   if (set->size < coefficients) {
     fail("there are fewer usable rows ({} of {}) than coefficients ({})", set->size, rows(),
          coefficients);
@@ -216,6 +279,8 @@ Clusters Inputs::clusters(const RowSet& rows) const {
   std::unordered_map<double, std::int32_t> numbers;
   clusters.of_row.reserve(rows.size);
   for (Index i = 0; i < rows.size; ++i) {
+    if (table_ != nullptr)
+      check_label(cluster_->values[rows.data_row(i)], *table_, rows.data_row(i), cluster_->name);
     const auto next = static_cast<std::int32_t>(numbers.size());
     clusters.of_row.push_back(
         numbers.try_emplace(cluster_->values[rows.data_row(i)], next).first->second);
@@ -225,7 +290,7 @@ Clusters Inputs::clusters(const RowSet& rows) const {
   return clusters;
 }
 
-void Inputs::report_not_finite(const RowSet& used) const {
+void Inputs::report_not_finite(const RowSet& used) {
   if (const auto& curve = regression_.curve) {
     const std::vector<double> bound = curve->bind(regression_.start);
     const Block block(curve->size() + 1);
@@ -235,14 +300,14 @@ void Inputs::report_not_finite(const RowSet& used) const {
         if (std::isfinite(square(*block[j]))) continue;
         fail("{}: at the start, the model{} is not finite. Choose another start.",
              place(used.data_row(i)),
-             j < curve->size() ? fmt::format("'s derivative in `{}`", parameter_names_[j]) : "");
+             j < curve->size() ? fmt::format("'s derivative in `{}`", names_[j]) : "");
       }
     }
     fail("from this start, the model does not change with any parameter. Choose another start.");
   }
   double largest = 0;
   std::string where;
-  for (const NamedValues& column : model_columns()) {
+  for (const NamedValues& column : variables()) {
     for (Index row = 0; row < rows(); ++row) {
       if (!(std::abs(column.values[row]) > largest)) continue;
       largest = std::abs(column.values[row]);

@@ -3,16 +3,11 @@
 
 #include <mest/fit.hpp>
 
-#include "framework/data/formula.hpp"
 #include "framework/estimation/estimator.hpp"
+#include "framework/formula/frame.hpp"
 #include "framework/inference/covariance.hpp"
 
 namespace mest {
-
-struct NamedValues {
-  std::string name;
-  VectorView values;
-};
 
 class Inputs {
  public:
@@ -23,10 +18,13 @@ class Inputs {
 
   /// The rows that take part, judged by their weights and labels alone or, with `thorough`, by
   /// every column. That costs a pass, so it waits until the fit has met a value that is not finite.
+  /// The rows decide a factor's levels, so regression() is complete only after this.
   [[nodiscard]] std::shared_ptr<const RowSet> select_rows(bool thorough);
+  /// Whether a fit could go on without meeting them: an indicator or a branch not taken does.
+  [[nodiscard]] bool hides_missing_values() const;
   [[nodiscard]] Clusters clusters(const RowSet& rows) const;
   /// Names what is not finite, when the data themselves are.
-  [[noreturn]] void report_not_finite(const RowSet& rows) const;
+  [[noreturn]] void report_not_finite(const RowSet& used);
 
   [[nodiscard]] const Regression& regression() const { return regression_; }
   [[nodiscard]] const CovarianceRequest& covariance() const { return covariance_; }
@@ -34,16 +32,23 @@ class Inputs {
   /// Both are absent for a matrix.
   [[nodiscard]] const std::optional<Formula>& formula() const { return formula_; }
   [[nodiscard]] const std::optional<Formula>& scale_formula() const { return scale_formula_; }
-  [[nodiscard]] const std::vector<std::string>& parameter_names() const { return parameter_names_; }
+  /// Of the coefficients. Empty for the columns of a matrix.
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  [[nodiscard]] const std::vector<std::string>& scale_names() const { return scale_names_; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
   [[nodiscard]] Index rows() const { return regression_.response.size; }
   [[nodiscard]] Index rows_dropped() const { return rows_dropped_; }
 
  private:
+  std::vector<kernels::Source> expand(Formula& formula, Frame& frame, const RowSet& rows,
+                                      std::vector<std::string>& names);
   void read_curve(const Expr& prediction, const Options& options);
   void read_options(const Options& options);
   [[nodiscard]] std::optional<NamedValues> resolve(const RowValues& given, std::string_view role,
                                                    bool labels) const;
-  [[nodiscard]] std::vector<NamedValues> model_columns() const;
+  [[nodiscard]] const std::vector<NamedValues>& variables();
+  [[nodiscard]] bool has_row_scales() const;
+  [[nodiscard]] std::shared_ptr<RowSet> usable_rows(bool thorough);
   [[nodiscard]] double row_scale(Index row) const;
   [[nodiscard]] std::string place(Index row, std::string_view column) const;
   [[nodiscard]] std::string place(Index row) const;
@@ -52,8 +57,13 @@ class Inputs {
   std::string formula_text_;
   std::optional<Formula> formula_;
   std::optional<Formula> scale_formula_;
-  std::vector<std::string> parameter_names_;
-  TermValues term_values_;
+  std::optional<Frame> frame_;
+  std::optional<Frame> scale_frame_;
+  std::vector<std::string> names_;
+  std::vector<std::string> scale_names_;
+  std::vector<std::string> warnings_;
+  /// The response, and every variable.
+  std::vector<NamedValues> variables_;
   Regression regression_;
   CovarianceRequest covariance_;
   std::optional<NamedValues> weights_;

@@ -1,23 +1,24 @@
+// How people spell numbers and missing values.
 #pragma once
-
-#include "framework/numbers.hpp"
-
-#include <fast_float/fast_float.h>
 
 #include <optional>
 #include <string_view>
 
 namespace mest {
 
-/// The number that the whole of the text spells; NaN for a missing value; nothing for other text.
-inline std::optional<double> parse_number(std::string_view text) {
-  if (text.empty() || text == "NA") return not_a_number;
-  if (text[0] == '+' && !text.starts_with("+-")) text.remove_prefix(1);
-  double value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = fast_float::from_chars(text.data(), end, value);
-  if (error == std::errc::invalid_argument || stop != end) return std::nullopt;
-  return value;
-}
+/// Without the blanks round it, no-break spaces included.
+std::string_view trimmed(std::string_view text);
+
+/// Empty, NA and the like, which are missing in any column.
+bool is_missing(std::string_view cell);
+/// Those, and "-", "None" and the like, which could be labels in a column of text.
+bool is_missing_number(std::string_view cell);
+
+/// The number that the whole cell spells with this decimal mark. Thousands may be grouped.
+std::optional<double> parse_number(std::string_view cell, char decimal);
+/// Whether it does so with either mark.
+bool is_number(std::string_view cell);
+/// Whether it is a finite number, or would be without a currency, a percent sign or brackets.
+bool looks_like_number(std::string_view cell);
 
 }  // namespace mest

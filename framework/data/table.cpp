@@ -2,66 +2,113 @@
 
 #include "framework/data/number_text.hpp"
 #include "framework/fail.hpp"
+#include "framework/numbers.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 namespace mest {
+namespace {
 
-Table::Table(std::string source, std::vector<Index> lines)
-    : source_(std::move(source)), lines_(std::move(lines)) {}
+void check_codes(const Column& column) {
+  for (Index row = 0; row < column.values.size && column.is_text(); ++row) {
+    const double code = column.values[row];
+    if (std::isnan(code) || (code >= 0 && code < real(std::ssize(column.levels)))) continue;
+    fail("row {}, column `{}`: there is no level {}", row, column.name, code);
+  }
+}
+
+}  // namespace
+
+Table::Table(std::string source, Index rows, std::map<Index, Index> lines)
+    : rows_(rows), source_(std::move(source)), lines_(std::move(lines)) {}
 
 void Table::add(Column column) {
   if (find(column.name) != nullptr) fail("there are two columns named `{}`", column.name);
-  if ((!columns_.empty() || !lines_.empty()) && std::ssize(column.values) != rows()) {
-    fail("column `{}` has {} rows, but the table has {}", column.name, column.values.size(),
-         rows());
+  if (columns_.empty() && source_.empty()) rows_ = column.values.size;
+  if (column.fault.empty() && column.values.size != rows_) {
+    fail("column `{}` has {} rows, but the table has {}", column.name, column.values.size, rows_);
   }
+  check_codes(column);
+  positions_.emplace(column.name, columns_.size());
   columns_.push_back(std::move(column));
 }
 
 void Table::add(std::string name, std::vector<double> values) {
-  add(Column{std::move(name), std::move(values), {}});
+  const auto owned = std::make_shared<const std::vector<double>>(std::move(values));
+  add(Column{std::move(name), *owned, owned});
 }
 
-Index Table::rows() const {
-  return columns_.empty() ? std::ssize(lines_) : std::ssize(columns_.front().values);
+void Table::add_text(std::string name, const std::vector<std::string>& cells) {
+  const auto codes = std::make_shared<std::vector<double>>();
+  std::vector<std::string> levels;
+  std::unordered_map<std::string_view, double> known;
+  for (const std::string& cell : cells) {
+    const auto [entry, is_new] =
+        known.try_emplace(cell, cell.empty() ? not_a_number : real(std::ssize(levels)));
+    if (is_new && !cell.empty()) levels.push_back(cell);
+    codes->push_back(entry->second);
+  }
+  add(Column{std::move(name), *codes, codes, std::move(levels)});
+}
+
+std::vector<std::string> Table::names() const {
+  std::vector<std::string> all(columns_.size());
+  std::ranges::transform(columns_, all.begin(), &Column::name);
+  return all;
 }
 
 const Column* Table::find(std::string_view name) const {
-  const auto found = std::ranges::find(columns_, name, &Column::name);
-  return found == columns_.end() ? nullptr : &*found;
+  const auto found = positions_.find(name);
+  return found == positions_.end() ? nullptr : &columns_[found->second];
 }
 
 const Column& Table::column(std::string_view name) const {
-  if (const Column* found = find(name)) return *found;
-  constexpr std::size_t most_listed = 20;
-  std::vector<std::string_view> names;
-  for (const Column& known : columns_) {
-    if (names.size() <= most_listed)
-      names.push_back(names.size() < most_listed ? std::string_view(known.name) : "...");
+  if (const Column* found = find(name)) {
+    if (!found->fault.empty()) throw InputError(found->fault);
+    return *found;
   }
-  fail("{} has no column `{}`. Its columns are: {}", source_.empty() ? "the table" : source_, name,
-       fmt::join(names, ", "));
+  constexpr std::size_t most_listed = 20;
+  std::vector<std::string> names = this->names();
+  const std::string advice = suggestion(name, names);
+  if (names.size() > most_listed) {
+    names.resize(most_listed);
+    names.emplace_back("...");
+  }
+  fail("{} has no column `{}`.{} Its columns are: {:.60}", source_.empty() ? "the table" : source_,
+       name, advice, fmt::join(names, ", "));
 }
 
-const std::vector<double>& Table::numbers(std::string_view name) const {
+VectorView Table::numbers(std::string_view name) const {
   const Column& found = column(name);
-  for (Index row = 0; row < rows() && found.is_text(); ++row) {
+  if (!found.is_text()) return found.values;
+  const auto read_with = [&](char decimal) {
+    return std::ranges::count_if(found.levels, [&](const std::string& level) {
+      return parse_number(level, decimal).has_value();
+    });
+  };
+  const char decimal = read_with(',') > read_with('.') ? ',' : '.';
+  for (Index row = 0; row < rows_; ++row) {
     if (std::isnan(found.values[row])) continue;
-    const std::string& cell = found.levels.at(static_cast<std::size_t>(found.values[row]));
-    if (!parse_number(cell))
-      fail("{}, column `{}`: \"{}\" is not a number", place(row), name, cell);
+    const std::string& cell = found.levels[static_cast<std::size_t>(found.values[row])];
+    if (is_missing_number(cell) || parse_number(cell, decimal)) continue;
+    fail("{}, column `{}`: \"{:.80}\" is not a {}number", place(row), name, cell,
+         looks_like_number(cell) ? "plain " : "");
   }
-  if (found.is_text()) fail("column `{}` holds text, not numbers", name);
-  return found.values;
+  if (source_.empty()) fail("column `{}` holds text, not numbers", name);
+  fail(
+      "{}, column `{}`: its numbers have another decimal mark than the file was read with. "
+      "If `{}` is right, say so with --decimal.",
+      place(0), name, decimal);
 }
 
 std::string Table::place(Index row) const {
   if (lines_.empty()) return fmt::format("row {}", row);
-  return fmt::format("{}, line {}", source_, lines_[row]);
+  const auto& [first_row, line] = *std::prev(lines_.upper_bound(row));
+  return fmt::format("{}, line {}", source_, line + row - first_row);
 }
 
 }  // namespace mest

@@ -13,7 +13,7 @@ namespace mest {
 namespace {
 
 // With a response of 0 and no weights, the residual is minus the log scale.
-std::unique_ptr<BasisModel> make_scale_model(std::span<const VectorView> columns,
+std::unique_ptr<BasisModel> make_scale_model(std::span<const kernels::Source> columns,
                                              const RowSet& rows) {
   static constexpr double zero = 0;
   auto unweighted = std::make_shared<const RowSet>(RowSet{rows.size, rows.list, {}});

@@ -12,11 +12,11 @@ namespace mest {
 
 /// What is to be fitted, as numbers in the caller's memory.
 struct Regression {
-  std::vector<VectorView> columns;
+  std::vector<kernels::Source> columns;
   VectorView response;
   bool intercept = true;
   /// The terms of a scale model, beside its intercept.
-  std::optional<std::vector<VectorView>> scale_columns = {};
+  std::optional<std::vector<kernels::Source>> scale_columns = {};
   std::optional<double> known_scale = {};
   /// A nonlinear model of the columns, and its parameters' starts.
   std::shared_ptr<const Curve> curve = {};

@@ -16,7 +16,7 @@ struct Group {
 std::optional<Group> column_group(const BasisModel& model, Index kept) {
   const Design& design = model.design();
   const Index column = model.basis().kept[kept];
-  if (design.generator || design.sources[column].data == nullptr || design.spreads[column] > 0)
+  if (design.generator || design.sources[column].is_constant() || design.spreads[column] > 0)
     return std::nullopt;
   Group group;
   for (Index i = 0; i < model.rows(); ++i) {

@@ -89,7 +89,16 @@ std::string why_not(const Syntax& syntax) {
   const auto* named = std::ranges::find(functions, syntax.text, &Function::name);
   if (syntax.kind != Syntax::Kind::call)
     return fmt::format("`{}` has no meaning here", syntax.text);
-  if (named == functions.end()) return fmt::format("there is no function `{}`", syntax.text);
+  if (syntax.text == "factor" || syntax.text == "offset") {
+    return fmt::format("{}() takes one argument, and stands only as a term of a linear formula",
+                       syntax.text);
+  }
+  if (syntax.text == "poly") return "write the powers out, as in x + I(x^2)";
+  if (named == functions.end()) {
+    std::vector<std::string> names{"factor", "offset"};
+    for (const Function& known : functions) names.emplace_back(known.name);
+    return fmt::format("there is no function `{}`.{}", syntax.text, suggestion(syntax.text, names));
+  }
   return fmt::format("`{}` takes {} argument{}, not {}", syntax.text, named->arity,
                      named->arity == 1 ? "" : "s", syntax.operands.size());
 }
@@ -106,6 +115,10 @@ Expr Parsed::to_expr(const Syntax& syntax,
                      const std::function<Expr(const Syntax&)>& variable) const {
   if (syntax.kind == Syntax::Kind::number) return syntax.value;
   if (syntax.kind == Syntax::Kind::name) return variable(syntax);
+  if (syntax.kind == Syntax::Kind::text) {
+    fail_at(syntax.position,
+            "text can only be compared with a column. A name goes in `backticks`.");
+  }
   const Function* function = find_function(syntax.text, syntax.operands.size());
   if (function == nullptr) fail_at(syntax.position, why_not(syntax));
   std::vector<Expr> arguments;

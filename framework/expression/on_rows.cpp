@@ -15,12 +15,11 @@ std::vector<double> evaluate_on_rows(const Expr& expr, std::span<const VectorVie
                                      kernels::Maths maths) {
   const auto inputs = static_cast<int>(columns.size());
   std::vector<kernels::Source> sources;
-  const auto is_number = [](const Expr& value) {
-    return value == value;
-  };  // NOLINT(misc-redundant-expression)
+  // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
+  const auto is_number = [](const Expr& value) { return value == value; };
   Expr marked = ifelse(is_number(expr), expr, infinity);
   for (int j = 0; j < inputs; ++j) {
-    sources.push_back({columns[j].data, columns[j].stride});
+    sources.push_back(source_of(columns[j]));
     marked = ifelse(is_number(input(j)), marked, not_a_number);
   }
   const Program program({&marked, 1}, inputs);

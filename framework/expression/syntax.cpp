@@ -16,6 +16,7 @@ using Kind = Syntax::Kind;
 // The tree is walked recursively, so its depth is bounded.
 constexpr int most_nesting = 100;
 constexpr int most_operators = 2500;
+constexpr std::size_t most_characters = 100'000;
 
 struct Operator {
   std::string_view symbol;
@@ -111,6 +112,9 @@ class Parser {
       node.kind = Kind::group;
       node.operands.push_back(expression(0, depth + 1));
       if (!take(")")) owner_.fail_at(at_, "expected `)`");
+    } else if (node.text == "\"" || node.text == "'") {
+      node.kind = Kind::text;
+      node.text = enclosed("quote");
     } else if (starts_number(ahead)) {
       node.kind = Kind::number;
       at_ += fast_float::from_chars(ahead.data(), ahead.data() + ahead.size(), node.value).ptr -
@@ -123,13 +127,18 @@ class Parser {
     return node;
   }
 
-  std::string name() {
+  // What stands between the character here and its twin.
+  std::string enclosed(std::string_view mark) {
     const std::size_t first = at_;
-    if (take("`")) {
-      at_ = text_.find('`', at_);
-      if (at_ == std::string_view::npos) owner_.fail_at(first, "this backtick is never closed");
-      return std::string(text_.substr(first + 1, at_++ - first - 1));
-    }
+    at_ = text_.find(text_[first], first + 1);
+    if (at_ == std::string_view::npos)
+      owner_.fail_at(first, fmt::format("this {} is never closed", mark));
+    return std::string(text_.substr(first + 1, at_++ - first - 1));
+  }
+
+  std::string name() {
+    if (rest().starts_with('`')) return enclosed("backtick");
+    const std::size_t first = at_;
     while (at_ < text_.size() && is_name_part(text_[at_])) ++at_;
     if (at_ == first) owner_.fail_at(at_, "expected a name, a number or `(`");
     return std::string(text_.substr(first, at_ - first));
@@ -166,6 +175,8 @@ std::string deparse_number(double value) {
 
 Parsed::Parsed(std::string role, std::string_view text, std::string_view shown)
     : role_(std::move(role)), text_(shown.empty() ? text : shown) {
+  if (text.size() > most_characters)
+    fail("{} has {} characters, and the limit is {}", role_, text.size(), most_characters);
   root_ = Parser(*this, text).whole();
 }
 
@@ -198,6 +209,7 @@ std::string deparse(const Syntax& syntax) {
                          !text.empty() && text[0] != '_';
       return plain ? text : fmt::format("`{}`", text);
     }
+    case Kind::text: return fmt::format("\"{}\"", text);
     case Kind::call: return fmt::format("{}({})", text, fmt::join(parts, ", "));
     case Kind::group: return fmt::format("({})", parts[0]);
     case Kind::operation: break;

@@ -13,10 +13,10 @@
 namespace mest {
 
 struct Syntax {
-  enum class Kind : std::uint8_t { number, name, call, group, operation };
+  enum class Kind : std::uint8_t { number, name, text, call, group, operation };
 
   Kind kind = Kind::number;
-  std::string text;  ///< The name, the function or the operator.
+  std::string text;  ///< The name, the quoted text, the function or the operator.
   double value = 0;
   std::vector<Syntax> operands = {};
   std::size_t position = 0;

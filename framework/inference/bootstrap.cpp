@@ -66,6 +66,11 @@ Matrix covariance_of(const Matrix& values) {
 void summarise(const Matrix& values, double level, CoefficientSet& set) {
   const Matrix covariance = covariance_of(values);
   set.covariance.assign(covariance.data(), covariance.data() + covariance.size());
+  std::vector<Index> kept;
+  for (Index j = 0; j < values.cols(); ++j) {
+    if (!std::isnan(set.estimates[j])) kept.push_back(j);
+  }
+  set.spread = {Matrix::Identity(std::ssize(kept), std::ssize(kept)), covariance(kept, kept), kept};
   set.std_errors = to_std(covariance.diagonal().cwiseSqrt());
   for (Index j = 0; j < values.cols(); ++j) set.intervals[j] = percentiles(values.col(j), level);
 }

@@ -48,8 +48,19 @@ inline double dot(const double* a, const double* b, Index count) {
 
 inline void pack_column(const Source source, const Rows rows, double* HWY_RESTRICT out) {
   Index i = 0;
-  if (source.data == nullptr) {
+  if (source.is_constant()) {
     for (; i < rows.count; i += width) store(all(1), out + i);
+  } else if (source.codes != nullptr) {
+    for (; rows.list == nullptr && source.stride == 1 && i + width <= rows.count; i += width) {
+      const Vec value = source.data != nullptr ? load(source.data + rows.first + i) : all(1);
+      const auto in_level = load(source.codes + rows.first + i) == all(source.level);
+      store(hn::MulSub(hn::IfThenElseZero(in_level, value), all(source.factor), all(source.shift)),
+            out + i);
+    }
+    for (; i < rows.count; ++i) {
+      const Index row = rows.list != nullptr ? rows.list[i] : rows.first + i;
+      out[i] = source.value(row) * source.factor - source.shift;
+    }
   } else if (rows.list == nullptr && source.stride == 1) {
     const double* from = source.data + rows.first;
     for (; i + width <= rows.count; i += width) {

@@ -36,6 +36,15 @@ struct Source {
   Index stride = 1;
   double factor = 1;
   double shift = 0;
+  /// If given, the value is 0 but in the rows whose code is `level`.
+  const double* codes = nullptr;
+  double level = 0;
+
+  [[nodiscard]] bool is_constant() const { return data == nullptr && codes == nullptr; }
+  [[nodiscard]] double value(Index row) const {
+    if (codes != nullptr && codes[row] != level) return 0;
+    return data != nullptr ? data[row * stride] : 1;
+  }
 };
 
 /// `count` rows (any number up to block_rows): those listed or, with no list, those from `first`.
@@ -111,3 +120,9 @@ struct Table {
 const Table& active();
 
 }  // namespace mest::kernels
+
+namespace mest {
+
+inline kernels::Source source_of(VectorView column) { return {column.data, column.stride}; }
+
+}  // namespace mest

@@ -40,7 +40,7 @@ TypedLoss read_keys(const toml::table& keys) {
 }  // namespace
 
 Loss read_loss(const std::filesystem::path& path) {
-  const FileText file(path);
+  const FileText file(path, 1U << 20U);
   try {
     return typed_loss(read_keys(toml::parse(file.text())));
   } catch (const toml::parse_error& error) {

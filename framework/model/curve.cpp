@@ -28,7 +28,7 @@ std::vector<Expr> second_derivatives(std::span<const Expr> first, int columns) {
 
 }  // namespace
 
-Curve::Curve(Expr prediction, std::span<const VectorView> columns, VectorView response,
+Curve::Curve(Expr prediction, std::span<const kernels::Source> columns, VectorView response,
              Index parameters)
     : prediction_(std::move(prediction)),
       size_(parameters),
@@ -37,8 +37,8 @@ Curve::Curve(Expr prediction, std::span<const VectorView> columns, VectorView re
       first_(first_outputs_, static_cast<int>(columns.size()) + 1),
       second_(second_derivatives(first_outputs_, static_cast<int>(columns.size())),
               static_cast<int>(columns.size()) + 1) {
-  for (const VectorView column : columns) sources_.push_back({column.data, column.stride});
-  sources_.push_back({response.data, response.stride});
+  sources_.assign(columns.begin(), columns.end());
+  sources_.push_back(source_of(response));
 }
 
 double Curve::typical_response(const RowSet& set) const {

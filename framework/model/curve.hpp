@@ -9,7 +9,7 @@ namespace mest {
 /// A nonlinear prediction on the caller's columns. Its inputs are the columns, then the parameters.
 class Curve {
  public:
-  Curve(Expr prediction, std::span<const VectorView> columns, VectorView response,
+  Curve(Expr prediction, std::span<const kernels::Source> columns, VectorView response,
         Index parameters);
 
   [[nodiscard]] Index size() const { return size_; }

@@ -17,12 +17,11 @@ double middle(std::array<double, probes>& values, Index count) {
 }
 
 // A median of a few rows is near enough to the centre, costs no pass, and ignores fill values.
-void add_standardised(VectorView column, std::span<const Index> rows, Design& design) {
-  kernels::Source source{.data = column.data, .stride = column.stride};
+void add_standardised(kernels::Source source, std::span<const Index> rows, Design& design) {
   std::array<double, probes> values{};
   Index count = 0;
   for (const Index row : rows) {
-    if (column.data != nullptr && std::isfinite(column[row])) values[count++] = column[row];
+    if (std::isfinite(source.value(row))) values[count++] = source.value(row);
   }
   const double median = middle(values, count);
   const double size = median != 0 ? median : std::max(-values[0], std::ranges::max(values));
@@ -35,7 +34,7 @@ void add_standardised(VectorView column, std::span<const Index> rows, Design& de
 
 }  // namespace
 
-Design::Design(std::span<const VectorView> columns, VectorView response, bool with_intercept,
+Design::Design(std::span<const kernels::Source> columns, VectorView response, bool with_intercept,
                std::shared_ptr<const RowSet> row_set)
     : intercept(with_intercept), rows(std::move(row_set)) {
   std::vector<Index> probed = sample_rows(rows->size, probes, 0);
@@ -44,8 +43,8 @@ Design::Design(std::span<const VectorView> columns, VectorView response, bool wi
   spreads.reserve(columns.size() + 2);
   sources.resize(intercept ? 1 : 0);
   spreads.resize(sources.size());
-  for (const VectorView column : columns) add_standardised(column, probed, *this);
-  add_standardised(response, probed, *this);
+  for (const kernels::Source& column : columns) add_standardised(column, probed, *this);
+  add_standardised(source_of(response), probed, *this);
 }
 
 Design::Design(Index columns, Generator make_block, std::shared_ptr<const RowSet> row_set)
@@ -64,8 +63,7 @@ void Design::load(kernels::Rows block, bool finished, double* out) const {
 
 double Design::value(Index row, Index column) const {
   const kernels::Source& source = sources[column];
-  if (source.data == nullptr) return 1;
-  return (source.data[rows->data_row(row) * source.stride] * source.factor) - source.shift;
+  return (source.value(rows->data_row(row)) * source.factor) - source.shift;
 }
 
 }  // namespace mest

@@ -15,7 +15,7 @@ namespace mest {
 /// Each is scaled by a power of two and, given an intercept, centred, so that neither units nor
 /// offsets cost any precision.
 struct Design {
-  Design(std::span<const VectorView> columns, VectorView response, bool with_intercept,
+  Design(std::span<const kernels::Source> columns, VectorView response, bool with_intercept,
          std::shared_ptr<const RowSet> row_set);
   /// Columns that are computed: a curve's derivatives, with its residuals as the response.
   using Generator = std::function<void(kernels::Rows rows, bool scaled, double* out)>;

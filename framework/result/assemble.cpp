@@ -29,10 +29,12 @@ void set_estimates(const BasisModel& model, std::span<const double> x, Index col
   }
 }
 
-void set_covariance(const BasisModel& model, const Matrix& of_x, CoefficientSet& set) {
-  const Matrix packed = congruent(model.coefficient_map(), of_x);
+void set_covariance(const BasisModel& model, Matrix of_x, CoefficientSet& set) {
+  set.spread = {model.coefficient_map(), std::move(of_x), model.basis().kept};
+  const Matrix packed = congruent(set.spread.map, set.spread.of_x);
   const std::vector<Index>& kept = model.basis().kept;
   for (Index i = 0; i < model.size(); ++i) {
+    set.spread.map.col(i) *= model.coefficient_unit(i);
     set.std_errors[kept[i]] = std::sqrt(packed(i, i)) * model.coefficient_unit(i);
     for (Index j = 0; j < model.size(); ++j) {
       set.covariance[(kept[i] * std::ssize(set.estimates)) + kept[j]] =
@@ -44,6 +46,7 @@ void set_covariance(const BasisModel& model, const Matrix& of_x, CoefficientSet&
 void set_scale_model(const BasisModel& model, std::span<const double> x, double unit,
                      const Inputs& inputs, FitRecord& record) {
   record.scale_coefficients.formula = inputs.scale_formula();
+  record.scale_coefficients.names = inputs.scale_names();
   set_estimates(model, x, std::ssize(*inputs.regression().scale_columns), record.scale_coefficients,
                 record.warnings);
   record.scale_coefficients.estimates[0] += std::log(unit);
@@ -88,12 +91,13 @@ void record_solution(Estimator& estimator, const Solution& solution, const Input
   record.rank = model.size();
   record.parameters = layout.size() + (layout.scales == 0 && !estimator.scale_is_known() ? 1 : 0);
   record.scale = inputs.regression().known_scale.value_or(solution.scale * model.unit());
+  record.scale_is_known = estimator.scale_is_known();
   record.objective = solution.objective;
   record.residuals = objective.share_residuals();
   record.residual_unit = model.unit();
 
   record.coefficients.formula = inputs.formula();
-  record.coefficients.parameter_names = inputs.parameter_names();
+  record.coefficients.names = inputs.names();
   if (const auto& curve = inputs.regression().curve)
     record.coefficients.curve = curve->prediction();
   set_estimates(model, x.first(model.size()), std::ssize(inputs.regression().columns),

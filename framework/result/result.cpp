@@ -37,9 +37,8 @@ Estimate named(const std::vector<Estimate>& estimates, std::string_view name,
 }  // namespace
 
 std::string CoefficientSet::name(Index j) const {
-  if (curve) return parameter_names[j];
-  if (intercept && j-- == 0) return "(Intercept)";
-  return formula ? formula->terms[j].name : fmt::format("x{}", j + 1);
+  if (!names.empty()) return names[j];
+  return intercept && j == 0 ? "(Intercept)" : fmt::format("x{}", j + (intercept ? 0 : 1));
 }
 
 bool Fit::converged() const { return record_->converged; }

@@ -4,6 +4,7 @@
 #include <mest/error.hpp>
 #include <mest/loss.hpp>
 #include <mest/options.hpp>
+#include <mest/read.hpp>
 #include <mest/result.hpp>
 #include <mest/table.hpp>
 #include <mest/views.hpp>
@@ -30,5 +31,11 @@ Fit fit(MatrixView x, VectorView y, const Loss& loss, const Options& options = {
 using CurveFunction = std::function<Expr(std::span<const Expr> x, std::span<const Expr> b)>;
 Fit fit(MatrixView x, VectorView y, const CurveFunction& curve, const Loss& loss,
         const Options& options);
+
+/// For ReadOptions: the columns that a fit may use, unless a `.` stands for all, and those that are
+/// taken out of the `.`.
+std::optional<std::vector<std::string>> columns_used(std::string_view formula,
+                                                     const Options& options);
+std::vector<std::string> columns_removed(std::string_view formula, const Options& options);
 
 }  // namespace mest

@@ -167,6 +167,7 @@ class Loss {
   [[nodiscard]] std::span<const Shape> shapes() const;
   /// The value of each shape where it is fixed, and its start where it is not.
   [[nodiscard]] std::span<const double> values() const { return values_; }
+  [[nodiscard]] bool is_fixed(std::size_t shape) const { return fixed_[shape]; }
   [[nodiscard]] bool is_estimated(std::size_t shape) const;
 
   /// The formula and its first two derivatives in u, at values().

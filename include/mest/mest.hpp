@@ -8,8 +8,10 @@
 #include <mest/losses/all.hpp>
 #include <mest/output.hpp>
 #include <mest/plugin.hpp>
+#include <mest/predict.hpp>
 #include <mest/registry.hpp>
 #include <mest/report.hpp>
+#include <mest/saved_model.hpp>
 #include <mest/simulate.hpp>
 #include <mest/typed_loss.hpp>
 #include <mest/version.hpp>

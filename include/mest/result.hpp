@@ -76,13 +76,17 @@ class Fit {
 
   /// y - prediction for each row of the data; NaN for a row that was left out.
   [[nodiscard]] std::vector<double> residuals() const;
+  /// Each row's sigma, from the scale or its model and the row's weight.
+  [[nodiscard]] std::vector<double> scales() const;
   /// The weight that each row has in the end: its precision weight times psi(u) / u. Weighted least
   /// squares with these gives the same fit, under a smooth, symmetric loss.
   [[nodiscard]] std::vector<double> weights() const;
-  /// The rows whose robust weight, psi(u) / u as a share of its value at u = 0, is below a limit.
-  /// Only a smooth, symmetric loss has such weights.
+  /// Each row's psi(u) / u, as a share of its value at u = 0 if the loss is smooth.
+  [[nodiscard]] std::vector<double> robust_weights() const;
+  /// The rows where that is below a limit, under a smooth, symmetric loss.
   [[nodiscard]] std::vector<RowWeight> down_weighted(double limit = 0.25) const;
   /// For new rows, given as they were to fit(). A row with a missing value gives NaN.
+  /// See predict.hpp for intervals.
   [[nodiscard]] std::vector<double> predict(const Table& table) const;
   [[nodiscard]] std::vector<double> predict(MatrixView x) const;
 
@@ -95,6 +99,8 @@ class Fit {
   [[nodiscard]] Index rank() const;
   [[nodiscard]] double level() const;
   [[nodiscard]] double seconds() const;
+
+  [[nodiscard]] const FitRecord& record() const { return *record_; }
 
  private:
   std::shared_ptr<const FitRecord> record_;

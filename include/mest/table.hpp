@@ -1,12 +1,16 @@
-// Named columns of numbers or text, from a CSV file or built in memory:
+// Named columns of numbers or text, from a file (see read.hpp) or built in memory:
 //
 //     mest::Table table;
 //     table.add("x", {1.0, 2.0, 3.0});
+//     table.add_text("group", {"a", "b", "a"});
+//     table.add({.name = "y", .values = my_vector});  // Read in place, so it must outlive the
+//     table.
 #pragma once
 
 #include <mest/views.hpp>
 
-#include <filesystem>
+#include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,43 +20,52 @@ namespace mest {
 struct Column {
   std::string name;
   /// NaN is a missing value. A text column holds indices into `levels` here.
-  std::vector<double> values;
-  /// The distinct cells of a column that holds any text, in order of appearance.
-  std::vector<std::string> levels;
+  VectorView values = {};
+  /// What keeps `values` alive, unless the caller does.
+  std::shared_ptr<const void> owner = {};
+  /// The distinct cells of a column that holds any text.
+  std::vector<std::string> levels = {};
+  /// A factor as it stands, with its levels in this order. The levels of other text are sorted, and
+  /// text that seems to be numbers, dates or row labels needs factor().
+  bool categorical = false;
+  /// Why it could not be read. That is an error only once the column is used.
+  std::string fault = {};
 
   [[nodiscard]] bool is_text() const { return !levels.empty(); }
 };
 
+/// It is cheap to copy: the copies share their numbers.
 class Table {
  public:
   Table() = default;
-  /// A table whose row i came from line `lines[i]` of `source`, for error messages.
-  Table(std::string source, std::vector<Index> lines);
+  /// A table with this many rows from a file. `lines` gives the line of its first row, and of each
+  /// row that is not on the line after the last.
+  Table(std::string source, Index rows, std::map<Index, Index> lines);
 
-  /// Throws InputError if the name is taken or the length differs from the other columns'.
+  /// These throw InputError if the name is taken or the length differs from the other columns'.
   void add(Column column);
   void add(std::string name, std::vector<double> values);
+  /// An empty string is a missing value.
+  void add_text(std::string name, const std::vector<std::string>& cells);
 
-  [[nodiscard]] Index rows() const;
+  [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] std::vector<std::string> names() const;
   /// Null if there is none.
   [[nodiscard]] const Column* find(std::string_view name) const;
-  /// Throws InputError if there is none.
+  /// Throws InputError if there is none, or if it has a fault.
   [[nodiscard]] const Column& column(std::string_view name) const;
   /// As column(), and throws InputError, naming a cell, if it holds text.
-  [[nodiscard]] const std::vector<double>& numbers(std::string_view name) const;
+  [[nodiscard]] VectorView numbers(std::string_view name) const;
   /// "data.csv, line 7" or, for a table built in memory, "row 5" (counted from 0).
   [[nodiscard]] std::string place(Index row) const;
 
  private:
   std::vector<Column> columns_;
+  std::map<std::string, std::size_t, std::less<>> positions_;
+  Index rows_ = 0;
   std::string source_;
-  std::vector<Index> lines_;
+  std::map<Index, Index> lines_;
 };
-
-/// Reads comma-separated UTF-8 with a header line. `NA` and empty cells are missing values.
-/// The path "-" is standard input. Throws InputError, naming the line and the cause.
-Table read_csv(const std::filesystem::path& path, int threads = 0);
-Table parse_csv(std::string_view text, const std::string& source = "text");
 
 }  // namespace mest
