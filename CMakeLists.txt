@@ -41,6 +41,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS framework/*.cpp losses/*.cpp solvers
 add_library(mest SHARED ${sources})
 add_library(mest::mest ALIAS mest)
 mest_strict(mest)
+# Highway includes kernels.cpp again for each processor.
+list(FILTER sources EXCLUDE REGEX "/kernels[.]cpp$")
+mest_compile_by_folder(mest ${sources})
 target_compile_features(mest PUBLIC cxx_std_20)
 target_include_directories(mest
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

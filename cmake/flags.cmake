@@ -34,3 +34,15 @@ function(mest_strict target)
     target_link_options(${target} PRIVATE -fsanitize=address,undefined)
   endif()
 endfunction()
+
+# Compiles the sources of each of these folders as one unit. They share their heavy headers and
+# templates, so a build takes a third of the time. A name that is private to a file must therefore
+# be unique in its folder.
+function(mest_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source ${ARGN})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
