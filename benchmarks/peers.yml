@@ -7,6 +7,7 @@ dependencies:
   - numpy
   - scipy
   - scikit-learn
+  - statsmodels
   - jax
   - jaxlib=*=cpu*
   - r-base

@@ -44,7 +44,7 @@ std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Opt
   record->degrees_of_freedom = not_a_number;
   using Kind = CovarianceRequest::Kind;
   const Kind kind = inputs.covariance().kind;
-  const bool infer = options.std_errors && solution.converged();
+  const bool infer = options.inference != Inference::none && solution.converged();
   if (infer && kind == Kind::bootstrap) {
     bootstrap(inputs, options, *record);
   } else if (infer) {

@@ -30,6 +30,10 @@ inline std::span<double> entries(Matrix& values) {
 inline std::vector<double> to_std(const Vector& values) {
   return {values.data(), values.data() + values.size()};
 }
+/// Unlike Eigen's own indexing, it does not copy a vector of indices.
+inline Vector entries_at(std::span<const double> values, std::span<const Index> indices) {
+  return view(values)(indices);
+}
 /// The first `size` columns of a matrix whose rows are padded for the kernels.
 inline kernels::Columns columns_of(const Matrix& matrix, Index size) {
   return {matrix.data(), size, matrix.rows()};

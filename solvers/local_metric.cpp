@@ -36,13 +36,14 @@ void LocalMetric::factorise(const Problem& problem, const Evaluation& at) {
 }
 
 Vector LocalMetric::whiten_gradient(const Vector& gradient) const {
-  if (factor_) return factor_->forward(gradient(free_));
+  if (factor_) return factor_->forward(entries_at(span_of(gradient), free_));
   return gradient(free_).cwiseQuotient(diagonal_root_);
 }
 
 Vector LocalMetric::unwhiten_step(const Vector& step) const {
   Vector whole = Vector::Zero(size_);
-  whole(free_) = factor_ ? factor_->backward(step) : Vector(step.cwiseQuotient(diagonal_root_));
+  whole(std::span(free_)) =
+      factor_ ? factor_->backward(step) : Vector(step.cwiseQuotient(diagonal_root_));
   return whole;
 }
 

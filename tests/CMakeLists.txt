@@ -34,3 +34,11 @@ if(NOT MEST_SANITIZE)
   add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJECT_BINARY_DIR}
     ${CMAKE_CXX_COMPILER} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endif()
+
+add_test(NAME study_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/study_command.sh
+  $<TARGET_FILE:mest_cli> $<TARGET_FILE:two_piece_t> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+# MPI's own leaks would drown the sanitizers' reports.
+if(TARGET mest_mpi AND MPIEXEC_EXECUTABLE AND NOT MEST_SANITIZE)
+  add_test(NAME study_on_ranks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/study_on_ranks.sh
+    $<TARGET_FILE:mest_cli> ${MPIEXEC_EXECUTABLE} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endif()

@@ -48,6 +48,34 @@ BOOST_AUTO_TEST_CASE(a_profile_interval_ends_where_the_likelihood_has_dropped_en
   }
 }
 
+BOOST_AUTO_TEST_CASE(every_slope_interval_ends_on_the_contour_of_the_likelihood) {
+  for (const char* name : {"student_t", "cauchy", "logistic", "gumbel"}) {
+    const Loss loss = find_loss(name);
+    for (const Index rows : {60, 200, 450}) {
+      const Sample sample = make_sample(rows, 2, rows, loss);
+      const Fit best = fit(sample.x, sample.y, loss);
+      const double critical = quantile(boost::math::students_t(static_cast<double>(rows - 3)), 0.975);
+      for (const double slope : {best.coefficients()[2].lower, best.coefficients()[2].upper}) {
+        const VectorXd y = sample.y - slope * sample.x.col(1);
+        const double drop = best.log_likelihood() - fit(sample.x.leftCols(1), y, loss).log_likelihood();
+        BOOST_TEST(std::abs(std::sqrt(2 * drop) - critical) < 0.005, name << ", " << rows);
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(less_inference_changes_nothing_that_remains) {
+  const Sample sample = make_sample(150, 2, 1, find_loss("skew_normal(alpha=3)"));
+  const auto with = [&](Inference inference) {
+    return fit(sample.x, sample.y, SkewNormal{}, {.inference = inference});
+  };
+  const Estimate full = with(Inference::full).coefficients()[0];
+  BOOST_TEST(with(Inference::coefficients).coefficients()[0].lower == full.lower);
+  BOOST_TEST(std::isnan(with(Inference::coefficients).shape("alpha").lower));
+  BOOST_TEST(with(Inference::none).estimates()[0] == full.estimate);
+  BOOST_TEST(std::isnan(with(Inference::none).std_errors()[0]));
+}
+
 BOOST_AUTO_TEST_CASE(under_the_true_model_every_covariance_agrees) {
   const VectorXd labels = VectorXd::LinSpaced(3000, 0, 999).array().floor();
   for (const char* name : {"gaussian", "laplace", "student_t", "gumbel", "huber"}) {

@@ -25,7 +25,7 @@ class Course {
     constexpr double patience = 0.3;
     Options options = options_;
     options.solver = solver;
-    options.std_errors = false;
+    options.inference = Inference::none;
     const Stopwatch watch;
     FitAttempt best = attempt_fit(table_, formula_, loss_, options);
     for (int runs = 1; best.fit && runs < most_runs && watch.seconds() < patience; ++runs) {
@@ -50,11 +50,18 @@ class Course {
       watching += watch.seconds() - now;
     };
     Fit whole = fit(table_, formula_, loss_, options);
+    const double gap = excess_over(timed_fit.objective(), best.objective());
+    // The answer may come from an earlier start, or from a step that was no iteration.
+    if (trace.empty() || trace.back().objective != timed_fit.objective()) {
+      const TracePoint last = trace.empty() ? TracePoint{} : trace.back();
+      trace.push_back({timed_fit.iterations(), std::max(last.passes, timed_fit.passes()),
+                       std::max(last.seconds, timed_fit.seconds()), timed_fit.objective(), gap});
+    }
     return {.fit = std::move(whole),
             .seconds = timed_fit.seconds(),
             .iterations = timed_fit.iterations(),
             .passes = timed_fit.passes(),
-            .gap = excess_over(timed_fit.objective(), best.objective()),
+            .gap = gap,
             .trace = std::move(trace)};
   }
 

@@ -115,6 +115,7 @@ Fit fit_sample(const Study& study, const DrawnSample& sample, const StudyEstimat
   options.solver = estimator.solver;
   options.covariance = estimator.covariance;
   options.level = study.level;
+  options.inference = Inference::coefficients;
   options.threads = 1;
   options.seed = sample.seed;
   const Index rows = std::ssize(sample.y);

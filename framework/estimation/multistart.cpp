@@ -43,14 +43,49 @@ std::vector<Index> undetermined_shapes(Objective& objective, std::span<const dou
   return shapes;
 }
 
+// The neighbourhood of an interior maximum from which a search can only end on that maximum: within
+// a standard error or so, where the gradient is much as the maximum's own Hessian predicts.
+class Basin {
+ public:
+  Basin(Objective& objective, const Solution& solution)
+      : centre_(view(solution.x)), floor_(solution.objective) {
+    const Evaluation& at = objective.evaluate(solution.x, Curvature::exact);
+    hessian_ = Eigen::Map<const Matrix>(at.hessian.data(), objective.size(), objective.size());
+    factor_ = Cholesky::of(hessian_);
+  }
+
+  [[nodiscard]] bool holds(Objective& objective, std::span<const double> x) const {
+    constexpr double radius = 1;
+    constexpr double contraction = 0.05;
+    const Vector offset = view(x) - centre_;
+    const Vector predicted = times(hessian_, offset);
+    const double distance = std::sqrt(offset.dot(predicted));
+    if (!factor_ || !(distance <= radius)) return false;
+    const Evaluation& at = objective.evaluate(x, Curvature::none);
+    return at.objective >= floor_ &&
+           factor_->forward(view(at.gradient) - predicted).norm() <= contraction * distance;
+  }
+
+ private:
+  Vector centre_;
+  double floor_;
+  Matrix hessian_;
+  std::optional<Cholesky> factor_;
+};
+
 class Search {
  public:
   Search(Objective& objective, const Solver& solver) : objective_(objective), solver_(solver) {}
 
   void try_from(std::vector<double> x) {
+    if (best_ && best_->interior && !basin_ && objective_.loss().traits().smooth) {
+      basin_.emplace(objective_, best_->solution);
+    }
     widen_scale(x);
     Attempt attempt = run(std::move(x));
-    if (!best_ || attempt.beats(*best_)) best_ = std::move(attempt);
+    if (best_ && !attempt.beats(*best_)) return;
+    best_ = std::move(attempt);
+    basin_.reset();
   }
 
   void try_other_shapes(const std::vector<double>& x) {
@@ -93,8 +128,11 @@ class Search {
   // Under a loss with light tails, outliers make a resistant scale a hopeless start.
   void widen_scale(std::vector<double>& x) {
     if (objective_.layout().scales == 0) return;
+    // Most often the solver's first pass is this same one.
+    const Curvature curvature =
+        objective_.coefficients() <= 10 ? Curvature::exact : Curvature::pooled;
     for (int tries = 0; tries < 20; ++tries) {
-      const bool finite = objective_.evaluate(x, Curvature::pooled).objective < infinity;
+      const bool finite = objective_.evaluate(x, curvature).objective < infinity;
       if (finite && objective_.moments().psi_u < 30 * real(objective_.rows())) return;
       x[objective_.coefficients()] += std::log(std::max(2.0, objective_.residual_quantile(1) / 30));
     }
@@ -105,8 +143,11 @@ class Search {
     const std::span<const double> coefficients(x.data(), objective_.coefficients());
     const double rounding = objective_.model().rounding(coefficients, first_scale);
     const double least_scale = std::min(1e3 * rounding, 1e-4 * first_scale);
-    objective_.begin_attempt(least_scale);
+    objective_.begin_attempt(least_scale, [&](std::span<const double> reached) {
+      return basin_ && basin_->holds(objective_, reached);
+    });
     Attempt attempt{run_solver(objective_, solver_, std::move(x))};
+    objective_.forget_futility();
     Solution& solution = attempt.solution;
     solution.scale = objective_.scale(solution.x);
     if (solution.scale < (solution.converged() ? least_scale : 1e-4 * first_scale)) {
@@ -123,6 +164,7 @@ class Search {
   Objective& objective_;
   const Solver& solver_;
   std::optional<Attempt> best_;
+  std::optional<Basin> basin_;  // Of best_.
 };
 
 // On many rows, the location, scale and shapes are first fitted to a sample of the residuals.

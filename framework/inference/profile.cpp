@@ -1,5 +1,6 @@
 #include "framework/inference/profile.hpp"
 
+#include "framework/inference/profile_newton.hpp"
 #include "framework/inference/wald.hpp"
 #include "framework/loss/shape_scale.hpp"
 
@@ -156,6 +157,29 @@ Interval profile_coefficient(Estimator& estimator, const Solution& solution, Ind
           estimate + (per_unit * (profile.end(x, 0, step) - x[0]))};
 }
 
+// Of the first `count` coefficients. One end that Newton's method cannot vouch for casts doubt on
+// them all, and then there are none.
+std::vector<Interval> intervals_by_newton(Estimator& estimator, const Solution& solution,
+                                          Index count, double critical_root,
+                                          std::span<const double> estimates) {
+  const Objective& objective = estimator.objective();
+  if (count == 0 || !objective.loss().traits().smooth) return {};
+  const BasisModel& model = estimator.model();
+  ContourNewton newton(objective.statement(), solution, critical_root);
+  std::vector<Interval> intervals;
+  Vector direction = Vector::Zero(objective.size());
+  for (Index j = 0; j < count; ++j) {
+    direction.head(model.size()) = model.coefficient_map().col(j);
+    const std::optional<double> above = newton.reach(direction);
+    const std::optional<double> below = newton.reach(-direction);
+    if (!above || !below) return {};
+    const double estimate = estimates[model.basis().kept[j]];
+    intervals.push_back({estimate - (model.coefficient_unit(j) * *below),
+                         estimate + (model.coefficient_unit(j) * *above)});
+  }
+  return intervals;
+}
+
 }  // namespace
 
 void profile_where_needed(Estimator& estimator, const Solution& solution,
@@ -176,15 +200,18 @@ void profile_where_needed(Estimator& estimator, const Solution& solution,
   const double small_error = few_rows ? 0.1 : (objective.rows() <= 20'000 ? 0.25 : 1);
 
   const bool kink = has_kink(objective, solution.x);
+  const bool shapes_wanted = objective.options().inference == Inference::full;
   bool profiled = false;
   bool at_bound = false;
   for (Index k = 0; k < std::ssize(layout.shapes); ++k) {
     const Index j = layout.first_shape() + k;
     Estimate& shape = record.shapes[k];
     const double error = std::sqrt(covariance.matrix(j, j));
+    if (!shapes_wanted) shape.lower = shape.upper = not_a_number;
     if (!shape.at_bound && error <= small_error) continue;
     profiled = true;
     at_bound |= shape.at_bound;
+    if (!shapes_wanted) continue;
     Profile profile(objective.statement(), objective.model(), solution, critical_root);
     const Shape& range = objective.loss().shapes()[layout.shapes[k]];
     const double step = error > 0 ? critical_root * error : infinity;
@@ -198,10 +225,16 @@ void profile_where_needed(Estimator& estimator, const Solution& solution,
   const bool hard_edge = at_bound && objective.moments().psi_slope > 100 * real(objective.rows());
   const bool all = (few_rows && layout.coefficients <= 25) || (hard_edge && !kink);
   const bool skewed = profiled && !traits.symmetric && estimator.model().has_intercept();
-  for (Index j = 0; j < (all ? layout.coefficients : (skewed ? 1 : 0)); ++j) {
+  const Index count = all ? layout.coefficients : (skewed ? 1 : 0);
+  const std::vector<double>& estimates = record.coefficients.estimates;
+  const std::vector<Interval> quick =
+      intervals_by_newton(estimator, solution, count, critical_root, estimates);
+  for (Index j = 0; j < count; ++j) {
     const Index column = estimator.model().basis().kept[j];
-    record.coefficients.intervals[column] = profile_coefficient(
-        estimator, solution, j, covariance, critical_root, record.coefficients.estimates[column]);
+    record.coefficients.intervals[column] =
+        !quick.empty() ? quick[j]
+                       : profile_coefficient(estimator, solution, j, covariance, critical_root,
+                                             estimates[column]);
   }
 }
 

@@ -203,7 +203,9 @@ double Objective::residual_quantile(double share) const {
   return quantile_of_magnitudes(residuals(), share) / scale(last_.where.x);
 }
 
-void Objective::begin_attempt(double least_scale) {
+void Objective::begin_attempt(double least_scale,
+                              std::function<bool(std::span<const double>)> futile) {
+  futile_ = std::move(futile);
   attempt_began_ = iterations_;
   least_scale_ = least_scale;
 }
@@ -232,7 +234,7 @@ bool Objective::report_iteration(std::span<const double> x) {
          .smoothing = smoothing_,
          .objective_at = [&](double scale) { return final_objective(x, scale); }});
   }
-  return !out_of_iterations() && scale(x) >= least_scale_;
+  return !out_of_iterations() && scale(x) >= least_scale_ && !(futile_ && futile_(x));
 }
 
 }  // namespace mest

@@ -67,8 +67,10 @@ class Objective final : public Problem {
   /// Holds a parameter at a value, or frees it again.
   void pin(Index parameter, double value);
   void release(Index parameter);
-  /// Gives a solver its full budget of iterations, and stops it if the scale falls below this.
-  void begin_attempt(double least_scale);
+  /// Gives a solver its full budget of iterations, and stops it if the scale falls below this or if
+  /// it reaches a point that is `futile`.
+  void begin_attempt(double least_scale, std::function<bool(std::span<const double>)> futile = {});
+  void forget_futility() { futile_ = nullptr; }
 
   /// The scale at x; with a scale model, the geometric mean of the rows' scales.
   [[nodiscard]] double scale(std::span<const double> x) const;
@@ -145,6 +147,7 @@ class Objective final : public Problem {
   int iterations_ = 0;
   int attempt_began_ = 0;
   double least_scale_ = 0;
+  std::function<bool(std::span<const double>)> futile_;
   int passes_ = 0;
 };
 

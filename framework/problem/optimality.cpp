@@ -25,7 +25,7 @@ class SmoothingScope {
 // g' H^-1 g, or infinity where H has a direction of negative curvature: that is no minimum.
 double squared_decrement(const Problem& problem, std::span<const double> x, const Evaluation& at) {
   const std::vector<Index> free = free_parameters(problem, x, at);
-  const Vector gradient = view(at.gradient)(free);
+  const Vector gradient = entries_at(at.gradient, free);
   if (at.curvature == Curvature::pooled) {
     const double ridge = least_ridge * real(problem.rows()) / square(at.units[0]);
     return gradient.squaredNorm() / (std::max(at.hessian[0], 0.0) + ridge);

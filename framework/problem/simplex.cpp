@@ -7,6 +7,7 @@
 #include "framework/random.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace mest {
 namespace {
@@ -55,6 +56,8 @@ class Simplex {
   Vector edge_norms_;
   Vector rates_;
   std::vector<Kink> kinks_;
+  std::vector<Index> ahead_;  // The rows whose kinks lie along the edge.
+  double last_move_ = 0;      // Of the residuals, in root mean square.
 };
 
 Simplex::Simplex(const LinearProgramme& programme)
@@ -71,7 +74,8 @@ Simplex::Simplex(const LinearProgramme& programme)
       edges_(Matrix::Identity(padded_, size_)),
       edge_norms_(Vector::Ones(size_)),
       rates_(u_.size()),
-      kinks_(u_.size() + 1) {
+      kinks_(u_.size() + 1),
+      ahead_(u_.size() + 1) {
   for (Index i = 0; i < programme.count; ++i) {
     u_[i] += programme.jitter * (uniform(0, i) - 0.5);
     slopes_[i] = u_[i] > 0 ? programme.high : programme.low;
@@ -127,25 +131,43 @@ std::optional<Simplex::Kink> Simplex::follow(const Edge& edge) {
   const Vector direction = edge.sign * edges_.col(edge.leaving);
   kernel_.combine(columns_, direction.data(), nullptr, u_.size(), rates_.data());
   const double least_rate = 1e-10 * edge_norms_[edge.leaving];
-  auto end = kinks_.begin();
+  Index count = 0;
   for (Index i = 0; i < programme_.count; ++i) {
-    *end = {std::max(u_[i] / rates_[i], 0.0), i};
-    end += static_cast<int>(slopes_[i] * rates_[i] > 0) &
-           static_cast<int>(std::abs(rates_[i]) > least_rate * row_norms_[i]);
+    ahead_[count] = i;
+    count += static_cast<int>(slopes_[i] * rates_[i] > 0) &
+             static_cast<int>(std::abs(rates_[i]) > least_rate * row_norms_[i]);
   }
-  std::make_heap(kinks_.begin(), end);
-  for (double slope = edge.slope; end != kinks_.begin(); --end) {
-    std::pop_heap(kinks_.begin(), end);
-    const Kink kink = *(end - 1);
-    slope += (programme_.high - programme_.low) * std::abs(rates_[kink.row]);
-    if (slope >= -edge.tolerance) return kink;
-    set_slope(kink.row, slopes_[kink.row] > 0 ? programme_.low : programme_.high);
+  // Most edges end after a few kinks, so only those within reach are put in order.
+  double slope = edge.slope;
+  for (double reach = 2 * last_move_ / edge_norms_[edge.leaving]; count > 0; reach *= 4) {
+    if (!(reach > 0) || count < 8) reach = infinity;
+    auto end = kinks_.begin();
+    const Index waiting = std::exchange(count, 0);
+    for (Index k = 0; k < waiting; ++k) {
+      const Index i = ahead_[k];
+      const double distance = u_[i] / rates_[i];
+      const bool beyond = distance > reach;
+      *end = {distance, i};
+      end += static_cast<int>(!beyond);
+      ahead_[count] = i;
+      count += static_cast<int>(beyond);
+    }
+    if (end == kinks_.begin()) reach *= 16;
+    std::make_heap(kinks_.begin(), end);
+    for (; end != kinks_.begin(); --end) {
+      std::pop_heap(kinks_.begin(), end);
+      const auto [distance, row] = *(end - 1);
+      slope += (programme_.high - programme_.low) * std::abs(rates_[row]);
+      if (slope >= -edge.tolerance) return Kink{std::max(distance, 0.0), row};
+      set_slope(row, slopes_[row] > 0 ? programme_.low : programme_.high);
+    }
   }
   return std::nullopt;
 }
 
 void Simplex::pivot(const Edge& edge, Kink entering) {
   const Index j = edge.leaving;
+  last_move_ = std::max(entering.distance * edge_norms_[j], last_move_ / 4);
   u_ -= entering.distance * rates_;
   u_[entering.row] = 0;
   if (basis_[j] != axis) set_slope(basis_[j], edge.sign > 0 ? programme_.low : programme_.high);

@@ -74,7 +74,7 @@ struct SolverRun {
   double gap = 0;  ///< Its objective less the best.
   /// The largest difference from the coefficients with the best objective, in standard errors.
   double distance = 0;
-  /// Where several starts are tried, they follow one another here.
+  /// Where several starts are tried, they follow one another here. The answer comes last.
   std::vector<TracePoint> trace = {};
 };
 

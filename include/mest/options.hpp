@@ -49,6 +49,13 @@ struct Parameter {
 /// Reads "a=1, b=0.1". Throws InputError.
 std::vector<Parameter> parse_start(std::string_view text);
 
+/// How much of the uncertainty a fit works out. What it skips is NaN.
+enum class Inference : std::uint8_t {
+  none,
+  coefficients,  ///< All but the intervals of the shapes.
+  full,
+};
+
 struct Options {
   /// These make a formula nonlinear: "y ~ a * exp(-b * x)" with {{"a", 1}, {"b", 0.1}}.
   std::vector<Parameter> start = {};
@@ -65,8 +72,7 @@ struct Options {
   std::string solver = "auto";
   /// "auto", "model", "hc0" to "hc3", "cluster(COLUMN)" or "bootstrap".
   std::string covariance = "auto";
-  /// False skips the standard errors and the intervals.
-  bool std_errors = true;
+  Inference inference = Inference::full;
   /// Labels for a clustered covariance, where they are no column of a table.
   RowValues cluster = {};
   /// Of the bootstrap, whose draws depend on `seed`.
