@@ -85,6 +85,10 @@ Table ModelArguments::read() {
   return table;
 }
 
+Argument report_argument(std::string& path) {
+  return {"--report", "FILE", "Write a page of tables and plots, as one HTML file", &path};
+}
+
 void check_outputs(const std::vector<std::string>& outputs,
                    const std::vector<std::string>& inputs) {
   std::error_code ignored;

@@ -2,7 +2,9 @@
 #include "progress_line.hpp"
 
 #include <mest/compare.hpp>
+#include <mest/output.hpp>
 #include <mest/registry.hpp>
+#include <mest/report.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -18,6 +20,7 @@ struct CompareArguments {
   std::vector<std::string> losses;
   TypedLossArguments typed;
   int folds = 0;
+  std::string report;
   bool json = false;
 };
 
@@ -42,6 +45,7 @@ int finish(const CompareArguments& given, const Result& result, const std::vecto
   fmt::print("{}",
              given.json ? to_json(result, given.model.seconds_reading) + "\n" : summary(result));
   warn(converged);
+  if (!given.report.empty()) write_file(given.report, report(result).html);
   if (!converged.empty()) return exit_success;
   fmt::print(stderr, "mest: no fit converged\n");
   return exit_failure;
@@ -76,6 +80,9 @@ int rank_losses(CompareArguments& given, const std::vector<Loss>& losses) {
 }
 
 int run(CompareArguments& given) {
+  std::vector<std::string> inputs = given.losses;
+  inputs.push_back(given.model.data);
+  check_outputs({given.report}, inputs);
   std::vector<Loss> losses;
   std::ranges::transform(given.losses, std::back_inserter(losses), named_loss);
   if (const std::optional<Loss> typed = given.typed.loss()) losses.push_back(*typed);
@@ -98,7 +105,8 @@ Command compare_command() {
       [given] { return run(*given); }};
   command.add(given->typed.arguments());
   command.add(given->model.arguments());
-  command.add({{"--json", "", "Print the comparison as JSON", &given->json}});
+  command.add({{"--json", "", "Print the comparison as JSON", &given->json},
+               report_argument(given->report)});
   return command;
 }
 

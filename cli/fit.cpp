@@ -5,6 +5,7 @@
 #include <mest/output.hpp>
 #include <mest/predict.hpp>
 #include <mest/registry.hpp>
+#include <mest/report.hpp>
 #include <mest/saved_model.hpp>
 
 #include <fmt/format.h>
@@ -19,6 +20,7 @@ struct FitArguments {
   TypedLossArguments typed;
   std::string save;
   std::string residuals;
+  std::string report;
   bool json = false;
   bool verbose = false;
 };
@@ -43,6 +45,7 @@ int run(FitArguments& given) {
   const Table table = given.model.read();
   const Fit result = fit(table, given.model.formula, loss, options);
   clear_progress_line();
+  if (!given.report.empty()) write_file(given.report, report(result, table).html);
 
   fmt::print("{}",
              given.json ? to_json(result, given.model.seconds_reading) + "\n" : summary(result));
@@ -80,6 +83,7 @@ Command fit_command() {
        {"--save", "FILE", "Keep the model, if it converged, for mest predict", &given->save},
        {"--residuals", "FILE", "Write each row's fitted value, residual and robust weight as CSV",
         &given->residuals},
+       {"--report", "FILE.html", "", &given->report},
        {"--verbose", "", "Log each iteration to standard error", &given->verbose}});
   return command;
 }

@@ -4,6 +4,7 @@
 
 #include <mest/error.hpp>
 #include <mest/output.hpp>
+#include <mest/report.hpp>
 #include <mest/simulate.hpp>
 
 #include <fmt/format.h>
@@ -24,6 +25,7 @@ struct SimulateArguments {
   int threads = 0;
   std::string checkpoint;
   std::string csv;
+  std::string report;
   bool json = false;
 };
 
@@ -73,6 +75,7 @@ void print_results(const SimulateArguments& given, const StudyResult& result) {
     fmt::print("{}", given.json ? to_json(result) + "\n" : summary(result));
     if (!given.csv.empty()) write_file(given.csv, to_csv(result));
   }
+  if (!given.report.empty()) write_file(given.report, report(result).html);
   Index failures = 0;
   for (const StudyCell& cell : result.cells) failures += cell.failures;
   if (failures == 0) return;
@@ -82,7 +85,7 @@ void print_results(const SimulateArguments& given, const StudyResult& result) {
 
 int run(const SimulateArguments& given) {
   if (given.json && given.csv == "-") throw InputError("--json excludes --csv -");
-  check_outputs({given.csv == "-" ? "" : given.csv, given.checkpoint}, {given.study});
+  check_outputs({given.csv == "-" ? "" : given.csv, given.checkpoint, given.report}, {given.study});
   Study study = read_study(given.study);
   study.replications = static_cast<Index>(given.replications.value_or(study.replications));
   study.seed = given.seed.value_or(study.seed);
@@ -127,6 +130,7 @@ Command simulate_command() {
            {"--checkpoint", "FILE", "Keep the work here, to resume or add replications later",
             &given->checkpoint},
            {"--csv", "FILE", "Write the results as tidy CSV; - prints them", &given->csv},
+           report_argument(given->report),
            {"--json", "", "Print the results as JSON", &given->json}},
           [given] { return run(*given); }};
 }

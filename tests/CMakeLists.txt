@@ -42,3 +42,12 @@ if(TARGET mest_mpi AND MPIEXEC_EXECUTABLE AND NOT MEST_SANITIZE)
   add_test(NAME study_on_ranks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/study_on_ranks.sh
     $<TARGET_FILE:mest_cli> ${MPIEXEC_EXECUTABLE} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endif()
+
+add_test(NAME walkthrough COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/walkthrough.sh $<TARGET_FILE:mest_cli>
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+# The sanitizers would see the same pages as report_test does.
+if(NOT MEST_SANITIZE)
+  add_test(NAME browser COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/browser.sh $<TARGET_FILE:mest_cli>
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(browser PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+endif()
