@@ -6,6 +6,7 @@ project(mest VERSION ${version} LANGUAGES C CXX DESCRIPTION "Regression as M-est
 
 option(MEST_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(MEST_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(MEST_BUILD_PYTHON "Build the Python module, as pip does" OFF)
 option(MEST_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 option(MEST_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
@@ -60,8 +61,14 @@ target_link_options(mest PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/c
 set_target_properties(mest PROPERTIES VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-add_subdirectory(cli)
-include(cmake/install.cmake)
+if(MEST_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+# A wheel holds the module alone.
+if(NOT SKBUILD OR NOT PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(cli)
+  include(cmake/install.cmake)
+endif()
 
 if(MEST_BUILD_TESTS)
   enable_testing()

@@ -4,6 +4,9 @@ channels:
 dependencies:
   - libblas=*=*openblas
   - python>=3.11
+  - pip
+  - nanobind
+  - scikit-build-core
   - numpy
   - scipy
   - scikit-learn

@@ -33,7 +33,7 @@ void log_iteration(const Iteration& iteration) {
 }
 
 int run(FitArguments& given) {
-  check_outputs({given.save, given.residuals}, {given.model.data, given.loss});
+  check_outputs({given.save, given.residuals, given.report}, {given.model.data, given.loss});
   const Loss loss = given.typed.or_named(given.loss).value_or(find_loss("gaussian"));
   Options& options = given.model.options;
   if (given.verbose) {
@@ -45,13 +45,14 @@ int run(FitArguments& given) {
   const Table table = given.model.read();
   const Fit result = fit(table, given.model.formula, loss, options);
   clear_progress_line();
-  if (!given.report.empty()) write_file(given.report, report(result, table).html);
+  
 
   fmt::print("{}",
              given.json ? to_json(result, given.model.seconds_reading) + "\n" : summary(result));
   for (const std::string& warning : result.warnings()) {
     fmt::print(stderr, "mest: warning: {}\n", warning);
   }
+  if (!given.report.empty()) write_file(given.report, report(result, table).html);
   if (!result.converged()) {
     fmt::print(stderr, "mest: the fit did not converge: {}\n", result.stop_reason());
     return exit_failure;
@@ -83,7 +84,7 @@ Command fit_command() {
        {"--save", "FILE", "Keep the model, if it converged, for mest predict", &given->save},
        {"--residuals", "FILE", "Write each row's fitted value, residual and robust weight as CSV",
         &given->residuals},
-       {"--report", "FILE.html", "", &given->report},
+       report_argument(given->report),
        {"--verbose", "", "Log each iteration to standard error", &given->verbose}});
   return command;
 }

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <string_view>
 
 namespace mest::cli {
@@ -37,6 +38,11 @@ std::string spelling(const Argument& argument) {
   return typed ? fmt::format("{} {}", name, argument.type) : name;
 }
 
+std::vector<Argument> positionals_first(std::vector<Argument> arguments) {
+  std::ranges::stable_partition(arguments, &Argument::is_positional);
+  return arguments;
+}
+
 std::string example_line(const Command& command, const std::string& example) {
   return fmt::format("mest {}{}{}", command.name, example.empty() ? "" : " ", example);
 }
@@ -49,7 +55,7 @@ std::string markdown(const std::vector<Command>& commands) {
   for (const Command& command : commands) {
     text += fmt::format("\n## mest {}\n\n{}.\n\n    {}\n\n| argument | meaning |\n|---|---|\n",
                         command.name, command.summary, usage(command));
-    for (const Argument& argument : command.arguments) {
+    for (const Argument& argument : positionals_first(command.arguments)) {
       const std::string cells = fmt::format("`{}`\t{}", spelling(argument), argument.help);
       text += fmt::format("| {} |\n", replaced(replaced(cells, "|", "\\|"), "\t", " | "));
     }
@@ -77,7 +83,7 @@ std::string manual_page(const std::vector<Command>& commands) {
   text += fmt::format(".fi\n.SH DESCRIPTION\n{}.PP\n{}", roff(conventions), roff(exit_statuses));
   for (const Command& command : commands) {
     text += fmt::format(".SS mest {}\n{}", command.name, roff(command.summary + "."));
-    for (const Argument& argument : command.arguments) {
+    for (const Argument& argument : positionals_first(command.arguments)) {
       text += fmt::format(".TP\n.B\n{}{}", roff(spelling(argument)), roff(argument.help));
     }
     text += ".PP\n.EX\n";

@@ -33,6 +33,7 @@ class Runtime(Enum):
     COMPILED = auto()
     PYTHON = auto()
     R = auto()
+    MODULE = auto()  # mest's own, which benchmarks/run installs beside the programs.
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ class Settings:
     seconds: float
     threads: int
     order: str
+
+    @property
+    def module(self) -> Path:
+        return self.programs / "site-packages"
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,9 @@ def command(contender: Contender, data: Data, settings: Settings) -> list[str]:
             program = [settings.programs / contender.program]
         case Runtime.PYTHON:
             program = [sys.executable, "-m", "peers"]
+        case Runtime.MODULE:
+            path = f"PYTHONPATH={settings.module}"
+            program = ["env", path, sys.executable, "-m", "peers.mest_in_python"]
         case Runtime.R:
             program = [Path(sys.executable).with_name("Rscript"), "--vanilla", "peers/main.R"]
     request = [contender.method, data.path, *data.size]

@@ -36,6 +36,13 @@ class Fit:
         return Contender("mest", Runtime.COMPILED, self.loss, "mest_benchmark")
 
     @property
+    def python(self) -> tuple[Contender, Contender]:
+        return (
+            Contender("mest from Python", Runtime.MODULE, self.loss),
+            Contender("mest from Python, traced loss", Runtime.MODULE, f"traced {self.loss}"),
+        )
+
+    @property
     def ceres(self) -> Contender:
         return Contender("Ceres by hand", Runtime.COMPILED, self.loss, "ceres_by_hand")
 

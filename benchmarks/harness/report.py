@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from .contender import Settings
+from .contender import Runtime, Settings
 from .fits import Race
 from .trial import Entry, Trial
 
@@ -78,6 +78,29 @@ def work_of_mest(trials: Sequence[Trial]) -> str:
     return "## mest\n\n" + table((*CASE_HEADINGS, "time", *counts), rows)
 
 
+def python_cells(trial: Trial, entry: Entry) -> list[str]:
+    if not (seconds := entry.counted_seconds):
+        return [remark(entry), "", ""]
+    added = seconds - trial.mest.seconds
+    sign = "-" if added < 0 else ""
+    return [time_of(entry), f"{seconds / trial.mest.seconds:.2f}x", sign + duration(abs(added))]
+
+
+def from_python(trials: Sequence[Trial]) -> str:
+    rows = (
+        [*case(trial), loss, duration(trial.mest.seconds), *python_cells(trial, entry)]
+        for trial in trials
+        for loss, contender in zip(("by name", "traced"), trial.fit.python, strict=True)
+        if (entry := trial.entries.get(contender))
+    )
+    return (
+        "## From Python\n\n"
+        "The targets: at most 1.1 times the time of C++ on large data, and under 20 us more on "
+        "the smallest.\n\n"
+        + table((*CASE_HEADINGS, "loss", "C++", "Python", "ratio", "added"), rows)
+    )
+
+
 def every_peer(trials: Sequence[Trial]) -> str:
     rows = (
         [
@@ -89,6 +112,7 @@ def every_peer(trials: Sequence[Trial]) -> str:
         ]
         for trial in trials
         for entry in trial.entries.values()
+        if entry.contender.runtime is not Runtime.MODULE
     )
     return (
         "## Every peer\n\n"
@@ -121,6 +145,9 @@ def conditions(trials: Sequence[Trial], settings: Settings) -> str:
 
 def report(trials: Sequence[Trial], settings: Settings) -> str:
     sections = [work_of_mest(trials)]
-    if any(trial.entries for trial in trials):
+    runtimes = {contender.runtime for trial in trials for contender in trial.entries}
+    if Runtime.MODULE in runtimes:
+        sections.append(from_python(trials))
+    if runtimes - {Runtime.MODULE}:
         sections = [ratios(trials), *sections, every_peer(trials)]
     return "\n\n".join([*sections, conditions(trials, settings)])

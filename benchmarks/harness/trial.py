@@ -66,8 +66,6 @@ def run_trial(fit: Fit, data: Data, settings: Settings, patience: float, mest_on
     if fit.objective is None:
         return trial
     referee = Referee(data, fit.objective, trial.mest)
-    if mest_only:
-        return trial
 
     def enter(contender: Contender, limit: float) -> None:
         print(f"  {contender.name}", file=sys.stderr)
@@ -75,6 +73,11 @@ def run_trial(fit: Fit, data: Data, settings: Settings, patience: float, mest_on
         gap = referee.gap(contender.name, result.answer) if result.answer else None
         trial.entries[contender] = Entry(contender, result, gap)
 
+    if settings.module.is_dir():
+        for contender in fit.python:
+            enter(contender, LONGEST_FIT_SECONDS)
+    if mest_only:
+        return trial
     for race in fit.races:
         for peer in race.peers:
             leader = trial.fastest(race)

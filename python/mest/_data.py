@@ -1,0 +1,124 @@
+"""Turns frames and arrays into the core's tables and formulas."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._columns import Column, comes_from, matrix, read_column
+from ._core import InputError
+from ._expression import quoted
+from ._models import Model, TracedFrame, TracedMatrix, column, model_text
+
+# A pandas or Polars frame, a dict of columns, a structured array, or a plain array.
+Data = Any
+
+
+def is_frame(data: Data) -> bool:
+    if isinstance(data, np.ndarray):
+        return data.dtype.names is not None
+    if comes_from("polars", data, "LazyFrame"):
+        raise InputError("the frame is lazy: call its collect() first")
+    return isinstance(data, Mapping) or any(
+        comes_from(library, data, "DataFrame") for library in ("pandas", "polars")
+    )
+
+
+def check_aligned(values: Iterable[Any]) -> None:
+    """Rows are paired by position, which is not what pandas's users expect if indexes differ."""
+    indexes = [v.index for v in values if comes_from("pandas", v, "Series", "DataFrame")]
+    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+        raise InputError(
+            "the pandas objects have different indexes. Align them, or pass to_numpy() of them to "
+            "pair the rows by position."
+        )
+
+
+@dataclass
+class Columns:
+    """Named columns, each of which is fetched only if it is needed."""
+
+    getters: list[tuple[str, Callable[[], Any]]]
+    parts: list[Any]  # What must be aligned.
+
+    @staticmethod
+    def of(data: Data) -> "Columns":
+        if not is_frame(data):
+            x = matrix(data)
+            return Columns.of({f"x{j + 1}": x[:, j] for j in range(x.shape[1])}).along(data)
+        if isinstance(data, Mapping):
+            keys, parts = list(data), list(data.values())
+        else:
+            keys, parts = data.dtype.names if isinstance(data, np.ndarray) else data.columns, [data]
+        return Columns([(str(key), partial(data.__getitem__, key)) for key in keys], parts)
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _ in self.getters]
+
+    def along(self, *others: Any) -> "Columns":
+        return Columns(self.getters, [*self.parts, *others])
+
+    def table(self, wanted: Collection[str] | None) -> _core.Table:
+        """What is wrong with a column becomes an error only if the core uses it."""
+        if not self.getters:
+            raise InputError("the data have no columns")
+        check_aligned(self.parts)
+        counts = Counter(self.names)
+        read: dict[str, Column] = {}
+        faults = dict.fromkeys(counts, "")
+        for name, get in self.getters:
+            try:
+                if counts[name] > 1:
+                    raise InputError(f"there are two columns named `{name}`")
+                if wanted is not None and name not in wanted:
+                    raise InputError(f"column `{name}` was not read")
+                read[name] = read_column(get(), f"column `{name}`")
+            except InputError as error:
+                faults[name] = str(error)
+
+        # A model may use no column at all, and then any gives the number of rows.
+        some = next(iter(read.values())).values if read else self.getters[0][1]()
+        unread = Column(np.broadcast_to(np.nan, np.shape(some)[:1] or 1))
+        table = _core.Table()
+        for name, fault in faults.items():
+            found = read.get(name, unread)
+            table.add(name, found.values, found.levels, found.categorical, fault)
+        return table
+
+
+def free_name(wanted: object, taken: Collection[str]) -> str:
+    name = wanted if isinstance(wanted, str) and wanted else "y"
+    while name in taken:
+        name += "_"
+    return name
+
+
+def stand_in(data: Data, names: list[str]) -> object:
+    if is_frame(data):
+        return TracedFrame(names)
+    return column(names[0]) if np.ndim(data) == 1 else TracedMatrix(names)
+
+
+def with_formula(
+    data: Data, target: Any, model: Model | None, parameters: Collection[str], intercept: bool
+) -> tuple[Columns, str]:
+    """The columns and the formula for any of the ways to call fit()."""
+    columns = Columns.of(data)
+    right = model_text(model, stand_in(data, columns.names), parameters) if model else None
+    if isinstance(target, str):
+        if not intercept:
+            raise InputError("intercept=False is for arrays. In a formula, write `- 1`.")
+        if right and "~" in target:
+            raise InputError('with a model, give the response alone, such as "y" or "log(y)"')
+        left = quoted(target) if target in columns.names else target
+        return columns, f"{left} ~ {right}" if right else target
+    if parameters and not model:
+        raise InputError("a start needs a nonlinear formula or a model")
+    name = free_name(getattr(target, "name", None), [*columns.names, *parameters])
+    columns.getters.append((name, lambda: target))
+    return columns.along(target), f"{quoted(name)} ~ {right or ('.' if intercept else '. - 1')}"
