@@ -10,6 +10,7 @@ endforeach()
 file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
 add_executable(mest_tests main.cpp support.cpp ${suites})
 mest_strict(mest_tests)
+mest_compile_by_folder(mest_tests ${suites})
 target_include_directories(mest_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(mest_tests PRIVATE mest::mest Boost::unit_test_framework Ceres::ceres
   Eigen3::Eigen fmt::fmt hwy::hwy nlohmann_json::nlohmann_json)

@@ -1,27 +1,99 @@
-// TEMPORARY
 #include "experiments/report/fitted_model.hpp"
-#include <algorithm>
-#include "experiments/report/residuals.hpp"
+
+#include <mest/predict.hpp>
+
+#include "framework/data/number_text.hpp"
+#include "framework/fail.hpp"
+#include "framework/formula/levels.hpp"
 #include "framework/result/record.hpp"
+
+#include <algorithm>
+
 namespace mest::reporting {
-FittedModel model_of(const Fit& fit, const Table& table) {
-  FittedModel m{.response = fit.record().coefficients.formula->response->name};
-  m.observed = m.fitted = fit.predict(table);
-  auto r = fit.residuals();
-  for (size_t i = 0; i < r.size(); ++i) m.observed[i] += r[i];
-  std::vector<std::string> names;
-  for (auto& t : fit.record().coefficients.formula->terms)
-    for (auto& v : t.variables)
-      if (std::ranges::find(names, v) == names.end()) names.push_back(v);
-  for (auto& n : names) m.variables.push_back({n, [&table, n] { return table.numbers(n); }});
-  m.curve = [&fit, names](auto& c, Index) {
-    Table g;
-    for (size_t j = 0; j < c.size(); ++j) g.add(names[j], c[j]);
-    auto f = fit.predict(g);
-    auto s = [&](double k) { return tabulate(f, [&](double v) { return v + k * fit.scale(); }); };
-    return Curve{f, s(-.3), s(.3), s(-2), s(2), tabulate(f, [](double) {return 1.; })};
-  };
-  return m;
+namespace {
+
+std::vector<double> copy_of(VectorView values) {
+  std::vector<double> copy(values.size);
+  for (Index row = 0; row < values.size; ++row) copy[row] = values[row];
+  return copy;
 }
-FittedModel model_of(const Fit&, MatrixView, VectorView) { return {}; }
+
+void require_same_rows(const Fit& fit, Index rows) {
+  if (rows == fit.record().data_rows) return;
+  fail("the fit was of {} rows, but these data have {}", fit.record().data_rows, rows);
+}
+
+// Where rows have their own precisions, a new row's is not known, and it has no band.
+template <class Points>
+Curve curve_at(const Fit& fit, const Points& points, Index count) {
+  const std::vector<double> ones(count, 1);
+  const bool own_precisions = fit.record().precisions != Precisions::none;
+  PredictOptions options{.allow_new_levels = true};
+  if (fit.record().precisions == Precisions::weights) options.weights = ones;
+  if (fit.record().precisions == Precisions::sigma) options.sigma = ones;
+  Predictions found = predict(fit, points, options);
+  if (own_precisions) found.lower = found.upper = std::vector(count, not_a_number);
+  return {std::move(found.fitted), std::move(found.mean_lower), std::move(found.mean_upper),
+          std::move(found.lower),  std::move(found.upper),      std::move(found.scale)};
+}
+
+Variable variable_of(const Regressor& regressor, const Table& table) {
+  const Column& column = table.column(regressor.column);
+  if (regressor.levels.empty()) {
+    return {column.name, [&column] { return copy_of(column.values); }, column.levels};
+  }
+  const mest::Variable factor{.name = column.name,
+                              .inputs = {{column.name}},
+                              .kind = mest::Variable::Kind::factor,
+                              .levels = regressor.levels};
+  return {column.name,
+          [factor, &column, &table] { return level_codes(factor, column.values, table, true); },
+          regressor.levels};
+}
+
+// The column as the table has it: a factor of numbers gets its numbers back.
+void add_points(const Variable& variable, std::vector<double> values, bool text, Table& points) {
+  for (double& value : values) {
+    if (text || variable.levels.empty() || std::isnan(value)) continue;
+    const std::string& level = variable.levels[static_cast<std::size_t>(value)];
+    value = parse_number(level, '.').value_or(not_a_number);
+  }
+  const auto owned = std::make_shared<const std::vector<double>>(std::move(values));
+  points.add({variable.name, *owned, owned, text ? variable.levels : std::vector<std::string>()});
+}
+
+}  // namespace
+
+FittedModel model_of(const Fit& fit, const Table& table) {
+  require_same_rows(fit, table.rows());
+  std::vector<double> fitted =
+      predict(fit, table, {.intervals = false, .allow_new_levels = true}).fitted;
+  std::vector<Variable> variables;
+  for (const Regressor& each : regressors(fit)) variables.push_back(variable_of(each, table));
+  const auto curve = [&fit, &table, variables](const auto& columns, Index count) {
+    Table points("the plot", count, {});
+    for (std::size_t j = 0; j < columns.size(); ++j) {
+      add_points(variables[j], columns[j], table.column(variables[j].name).is_text(), points);
+    }
+    return curve_at(fit, points, count);
+  };
+  return {fit.record().coefficients.formula->response->name, response(fit, table),
+          std::move(fitted), std::move(variables), curve};
+}
+
+FittedModel model_of(const Fit& fit, MatrixView x, VectorView y) {
+  require_same_rows(fit, x.rows);
+  require_same_rows(fit, y.size);
+  FittedModel model{"y", copy_of(y), fit.predict(x)};
+  for (Index j = 0; j < x.columns; ++j) {
+    model.variables.push_back({fmt::format("x{}", j + 1), [x, j] { return copy_of(x.column(j)); }});
+  }
+  model.curve = [&fit](const std::vector<std::vector<double>>& columns, Index count) {
+    std::vector<double> values;
+    for (const auto& column : columns) values.insert(values.end(), column.begin(), column.end());
+    return curve_at(fit, MatrixView(values.data(), count, std::ssize(columns), 1, count), count);
+  };
+  return model;
+}
+
 }  // namespace mest::reporting

@@ -2,7 +2,7 @@
 
 #include <mest/losses/gaussian.hpp>
 
-#include "framework/result/record.hpp"
+
 
 #include <algorithm>
 #include <cmath>
@@ -11,13 +11,7 @@ namespace mest::reporting {
 
 Residuals::Residuals(const Fit& fit) : raw(fit.residuals()) {
   if (!fit.converged() || fit.scale() == 0) return;
-  const FitRecord& record = fit.record();
-  const RowSet& used = *record.rows;
-  std::vector<double> scales(raw.size(), not_a_number);
-  for (Index i = 0; i < used.size; ++i) {
-    const double sigma = record.row_sigmas.empty() ? record.scale : record.row_sigmas[i];
-    scales[used.data_row(i)] = sigma / used.scale(i);
-  }
+  const std::vector<double> scales = fit.scales();
   standardised.resize(raw.size());
   for (std::size_t i = 0; i < raw.size(); ++i) standardised[i] = raw[i] / scales[i];
   const std::vector<double> sample = sorted_sample(scales);
