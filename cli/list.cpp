@@ -26,7 +26,7 @@ std::string suited_solvers(const Loss& loss) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-int run() {
+int run_list() {
   for (const bool robust : {false, true}) {
     fmt::print("{}:\n",
                robust ? "Robust losses" : "Noise models (a shape with no value is estimated)");
@@ -47,7 +47,7 @@ int run() {
 }  // namespace
 
 Command list_command() {
-  return {"list", "List the losses and solvers, and which suits which", {""}, {}, run};
+  return {"list", "List the losses and solvers, and which suits which", {""}, {}, run_list};
 }
 
 }  // namespace mest::cli

@@ -10,7 +10,7 @@ endforeach()
 file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
 add_executable(mest_tests main.cpp support.cpp ${suites})
 mest_strict(mest_tests)
-mest_compile_by_folder(mest_tests ${suites})
+mest_compile_by_folder(mest_tests support.cpp ${suites})
 target_include_directories(mest_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(mest_tests PRIVATE mest::mest Boost::unit_test_framework Ceres::ceres
   Eigen3::Eigen fmt::fmt hwy::hwy nlohmann_json::nlohmann_json)
@@ -25,6 +25,8 @@ foreach(source ${suites})
   cmake_path(GET source STEM name)
   add_test(NAME ${name} COMMAND mest_tests --run_test=${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+add_subdirectory(fuzz)
 
 # Here so that it is linted with the rest. scripts/test-packages builds it as its own project.
 add_executable(consumer EXCLUDE_FROM_ALL consumer/consumer.cpp)

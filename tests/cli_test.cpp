@@ -17,8 +17,8 @@ struct Run {
   std::string output;
 };
 
-Run run(const std::string& arguments) {
-  std::FILE* pipe = popen(fmt::format("'{}' {}", MEST_PROGRAM, arguments).c_str(), "r");
+Run run(const std::string& arguments, const std::string& before = "") {
+  std::FILE* pipe = popen(fmt::format("{} '{}' {}", before, MEST_PROGRAM, arguments).c_str(), "r");
   BOOST_TEST_REQUIRE(pipe != nullptr);
   std::string output;
   for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
@@ -64,6 +64,30 @@ BOOST_AUTO_TEST_CASE(the_exit_status_tells_bad_input_from_a_failed_fit) {
   check_error(command + "--nll u^2 --loss huber", 2, "excludes");
   check_error("fit missing.csv 'y ~ x'", 2, "missing.csv");
   BOOST_TEST(run("check --nll 'log1p(abs(u))'").status == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_saved_model_predicts_what_the_library_does) {
+  const Scratch folder;
+  const std::string model = folder / "model.json";
+  BOOST_TEST(run(fmt::format("{}--loss student_t --save '{}'", plant, model)).status == 0);
+  const Table table = read_csv("examples/data/stackloss.csv");
+  const Predictions expected = predict(fit(table, "stack_loss ~ .", StudentT{}), table);
+  const Run ran = run(fmt::format("predict '{}' examples/data/stackloss.csv", model));
+  BOOST_TEST(ran.output == to_csv(expected));
+  BOOST_TEST(parse_csv(ran.output).numbers("upper")[3] == expected.upper[3]);
+  check_error(fmt::format("predict '{}' examples/data/engel.csv", model), 2, "no column `air_flow`");
+  check_error(fmt::format("predict '{0}' - --output '{0}' </dev/null", model), 2, "also an input");
+}
+
+BOOST_AUTO_TEST_CASE(a_write_that_fails_leaves_the_old_file_and_no_other) {
+  const Scratch folder;
+  const std::string page = folder / "fit.html";
+  write_file(page, "old");
+  const Run ran = run(fmt::format("{}--report '{}' 2>&1 >/dev/null", plant, page), "ulimit -f 1;");
+  BOOST_TEST(ran.status == 2);
+  CHECK_CONTAINS(ran.output, "cannot write");
+  BOOST_TEST(std::filesystem::file_size(page) == 3);
+  BOOST_TEST(std::distance(std::filesystem::directory_iterator(folder / ""), {}) == 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_plugin_adds_a_loss_and_a_solver) {

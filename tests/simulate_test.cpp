@@ -2,7 +2,6 @@
 
 #include <mest/output.hpp>
 
-#include <unistd.h>
 #include <nlohmann/json.hpp>
 
 #include <barrier>
@@ -41,16 +40,6 @@ void check_efficiency(const StudyCell& cell, double theory) {
 void check_near(const Figure& found, double truth) {
   BOOST_TEST(std::abs(found.value - truth) < 3.5 * found.error, found.value << " for " << truth);
 }
-
-struct Scratch {
-  Scratch() = default;
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { std::filesystem::remove(path); }
-
-  std::filesystem::path path =
-      std::filesystem::temp_directory_path() / ("mest-checkpoint-" + std::to_string(getpid()));
-};
 
 constexpr std::string_view valid_toml = R"(sizes = [50]
 coefficients = [1, 2]
@@ -178,17 +167,18 @@ BOOST_AUTO_TEST_CASE(a_cell_depends_on_the_seed_and_not_on_the_rest_of_the_grid)
 }
 
 BOOST_AUTO_TEST_CASE(a_stopped_study_resumes_to_the_same_bits_and_can_be_extended) {
-  const Scratch checkpoint;
+  const Scratch folder;
+  const std::string checkpoint = folder / "checkpoint";
   Study study = small_study();
   Index stopped_at = 0;
   const auto stop = [&](Index done, Index /*total*/) {
     stopped_at = done;
     if (done > 20) throw std::logic_error("stop");
   };
-  BOOST_CHECK_THROW(simulate(study, {.checkpoint = checkpoint.path, .on_progress = stop}),
+  BOOST_CHECK_THROW(simulate(study, {.checkpoint = checkpoint, .on_progress = stop}),
                     std::logic_error);
   std::vector<Index> seen;
-  const SimulateOptions options{.checkpoint = checkpoint.path,
+  const SimulateOptions options{.checkpoint = checkpoint,
                                 .on_progress = [&](Index done, Index) { seen.push_back(done); }};
   BOOST_TEST(figures(simulate(study, options)) == figures(simulate(study)));
   BOOST_TEST(seen.front() == stopped_at);
@@ -198,24 +188,25 @@ BOOST_AUTO_TEST_CASE(a_stopped_study_resumes_to_the_same_bits_and_can_be_extende
 }
 
 BOOST_AUTO_TEST_CASE(a_file_that_is_not_this_studys_checkpoint_is_refused_and_kept) {
-  const Scratch checkpoint;
-  const SimulateOptions options{.checkpoint = checkpoint.path};
+  const Scratch folder;
+  const std::string checkpoint = folder / "checkpoint";
+  const SimulateOptions options{.checkpoint = checkpoint};
   Study study = small_study();
   study.estimators = {{typed_loss({.formula = "u^2"})}};
   simulate(study, options);
-  const auto size = std::filesystem::file_size(checkpoint.path);
+  const auto size = std::filesystem::file_size(checkpoint);
   Study other = study;
   other.estimators = {{typed_loss({.formula = "u^4"})}};
   CHECK_REFUSED(simulate(other, options), "another study");
   other = study;
   other.replications = 10;
   CHECK_REFUSED(simulate(other, options), "holds more than the 10 replications");
-  BOOST_TEST(std::filesystem::file_size(checkpoint.path) == size);
-  std::filesystem::resize_file(checkpoint.path, size - 1);
+  BOOST_TEST(std::filesystem::file_size(checkpoint) == size);
+  std::filesystem::resize_file(checkpoint, size - 1);
   CHECK_REFUSED(simulate(study, options), "damaged");
-  write_file(checkpoint.path, "notes");
+  write_file(checkpoint, "notes");
   CHECK_REFUSED(simulate(study, options), "no checkpoint");
-  BOOST_TEST(std::filesystem::file_size(checkpoint.path) == 5);
+  BOOST_TEST(std::filesystem::file_size(checkpoint) == 5);
 }
 
 BOOST_AUTO_TEST_CASE(failed_fits_are_counted_with_a_reason) {

@@ -46,8 +46,8 @@ BOOST_AUTO_TEST_CASE(the_objective_has_the_derivatives_that_finite_differences_g
       std::make_shared<RowSet>(RowSet{150, {}, to_std(random_vector(150, 0.5, 2, 1))});
   const Options options;
   for (const Loss& loss : every_loss()) {
-    Regression regression{{sample.x.col(0), sample.x.col(1)}, sample.y};
-    if (!loss.traits().robust) regression.scale_columns = {{sample.x.col(1)}};
+    Regression regression{{source_of(sample.x.col(0)), source_of(sample.x.col(1))}, sample.y};
+    if (!loss.traits().robust) regression.scale_columns = {regression.columns[1]};
     const auto estimator = Estimator::create(regression, rows, loss, options);
     Objective& objective = estimator->objective();
     objective.set_smoothing(loss.traits().smooth ? 0 : 0.1);
@@ -162,7 +162,7 @@ BOOST_AUTO_TEST_CASE(the_framework_and_not_the_solver_sets_converged) {
   const Sample sample = make_sample(300, 3, 5);
   for (const Loss& loss : registered_losses()) {
     const Options options;
-    const Regression regression{{sample.x.col(0), sample.x.col(1)}, sample.y};
+    const Regression regression{{source_of(sample.x.col(0)), source_of(sample.x.col(1))}, sample.y};
     const auto estimator =
         Estimator::create(regression, std::make_shared<RowSet>(RowSet{300, {}, {}}), loss, options);
     const Solution best = estimator->solve();

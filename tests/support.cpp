@@ -52,6 +52,12 @@ double difference(const VectorXd& actual, const VectorXd& expected) {
   return (actual - expected).cwiseAbs().maxCoeff() / expected.cwiseAbs().maxCoeff();
 }
 
+Scratch::Scratch()
+    : folder_(std::filesystem::temp_directory_path() /
+              ("mest-test-" + std::to_string(std::random_device()()))) {
+  std::filesystem::create_directory(folder_);
+}
+
 std::string error_of(const std::function<void()>& call) {
   try {
     call();

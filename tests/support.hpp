@@ -34,6 +34,20 @@ VectorXd random_vector(Index size, double low, double high, std::uint64_t seed);
 /// The largest difference, relative to the largest entry of `expected`.
 double difference(const VectorXd& actual, const VectorXd& expected);
 
+/// A folder that goes with this object.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() { std::filesystem::remove_all(folder_); }
+
+  std::string operator/(std::string_view name) const { return folder_ / name; }
+
+ private:
+  std::filesystem::path folder_;
+};
+
 /// The message of the InputError that `call` throws, or "no error".
 std::string error_of(const std::function<void()>& call);
 

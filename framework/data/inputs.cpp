@@ -253,10 +253,18 @@ std::vector<kernels::Source> Inputs::expand(Formula& formula, Frame& frame, cons
   return frame.columns(formula, true);  // The rows left out may have other levels.
 }
 
+void Inputs::report_no_rows() {
+  for (const auto& [name, values] : variables()) {
+    Index row = 0;
+    while (row < values.size && std::isnan(values[row])) ++row;
+    if (row > 0 && row == values.size) fail("there are no usable rows: `{}` is missing in all", name);
+  }
+  fail("there are no usable rows, of {}: each needs every column of the model", rows());
+}
+
 std::shared_ptr<const RowSet> Inputs::select_rows(bool thorough) {
   const std::shared_ptr<RowSet> set = usable_rows(thorough);
-  if (set->size == 0)
-    fail("there are no usable rows, of {}: each needs every column of the model", rows());
+  if (set->size == 0) report_no_rows();
   if (formula_ && names_.empty()) regression_.columns = expand(*formula_, *frame_, *set, names_);
   if (scale_formula_ && scale_names_.empty()) {
     regression_.scale_columns = expand(*scale_formula_, *scale_frame_, *set, scale_names_);

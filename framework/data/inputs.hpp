@@ -40,6 +40,7 @@ class Inputs {
   [[nodiscard]] Index rows_dropped() const { return rows_dropped_; }
 
  private:
+  [[noreturn]] void report_no_rows();
   std::vector<kernels::Source> expand(Formula& formula, Frame& frame, const RowSet& rows,
                                       std::vector<std::string>& names);
   void read_curve(const Expr& prediction, const Options& options);

@@ -40,10 +40,7 @@ bool looks_like_date(std::string_view text) {
 void check_is_factor(const Variable& variable, const Column& column, const Table& table,
                      const std::vector<std::string>& levels, Index rows) {
   const auto numbers = std::ranges::count_if(column.levels, looks_like_number);
-  const auto is_number_at = [&](Index row) {
-    return !std::isnan(column.values[row]) &&
-           looks_like_number(column.levels[static_cast<std::size_t>(column.values[row])]);
-  };
+  
   if (numbers > 0) {
     std::string cause;
     try {
@@ -51,10 +48,7 @@ void check_is_factor(const Variable& variable, const Column& column, const Table
     } catch (const InputError& error) {
       cause = error.what();
     }
-    Index row = 0;
-    while (row + 1 < table.rows() && !is_number_at(row)) ++row;
-    fail("{}, and yet the column holds numbers, as at {}. If they are labels, write factor({}).",
-         cause, table.place(row), variable.name);
+    fail("{}. If the column holds labels and not numbers, write factor({}).", cause, variable.name);
   }
   const Index count = std::ssize(levels);
   const bool dates =
