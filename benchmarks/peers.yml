@@ -8,13 +8,17 @@ dependencies:
   - nanobind
   - scikit-build-core
   - numpy
+  - pandas
   - scipy
   - scikit-learn
   - statsmodels
   - jax
   - jaxlib=*=cpu*
   - r-base
+  - r-data.table
   - r-gamlss
   - r-jsonlite
   - r-mass
   - r-quantreg
+  - r-robustbase
+  - r-sandwich

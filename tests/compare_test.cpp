@@ -1,5 +1,6 @@
 #include "tests/support.hpp"
 
+#include <Eigen/LU>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -80,7 +81,38 @@ BOOST_AUTO_TEST_CASE(exact_fits_share_the_weight) {
   BOOST_TEST(entry(ranking, "laplace").akaike_weight == 0.5);
 }
 
-// FOLDS
+// Leaving one row out of least squares divides its residual by 1 - leverage.
+BOOST_AUTO_TEST_CASE(a_fold_for_each_row_gives_the_closed_form_of_least_squares) {
+  const Sample sample = make_sample(30, 2, 1);
+  const VectorXd weights = random_vector(30, 0.5, 2, 2);
+  const HeldOut found =
+      compare(sample.table(), "y ~ .", {Gaussian{}}, {.weights = weights}, 30).fits[0].held_out;
+  const MatrixXd x = sample.design();
+  const MatrixXd weighted = x.transpose() * weights.asDiagonal();
+  const MatrixXd hat = x * (weighted * x).inverse() * weighted;
+  const Eigen::ArrayXd residuals = sample.y - hat * sample.y;
+  const Eigen::ArrayXd errors = residuals / (1 - hat.diagonal().array());
+  const Eigen::ArrayXd w = weights;
+  const Eigen::ArrayXd variances = ((w * residuals.square()).sum() - w * residuals * errors) / 29 / w;
+  BOOST_CHECK_CLOSE(found.mean_absolute_error.value, errors.abs().mean(), 1e-9);
+  BOOST_CHECK_CLOSE(found.root_mean_squared_error.value, std::sqrt(errors.square().mean()), 1e-9);
+  BOOST_CHECK_CLOSE(found.log_likelihood.value,
+                    -(errors.square() / variances + (2 * pi * variances).log()).mean() / 2, 1e-9);
+}
+
+BOOST_AUTO_TEST_CASE(folds_rank_a_robust_loss_and_pass_over_a_lone_level) {
+  Table table = make_sample(200, 1, 3, Cauchy{}).table();
+  std::vector<std::string> groups(200, "a");
+  std::fill_n(groups.begin(), 80, "b");
+  groups[7] = "lone";
+  table.add_text("g", groups);
+  const Comparison ranking = compare(table, "y ~ .", {Gaussian{}, Huber{}}, {}, 5);
+  BOOST_TEST(ranking.fits[0].fit.loss().name() == "huber");
+  BOOST_TEST(std::isnan(ranking.fits[0].held_out.log_likelihood.value));
+  CHECK_CONTAINS(ranking.warnings.at(0), "1 of the rows");
+  CHECK_REFUSED(compare(table, "y ~ .", {}, {}, 201), "only 200 rows");
+}
+
 BOOST_AUTO_TEST_CASE(every_solver_races_to_the_same_answer_on_one_objective) {
   const Table table = make_sample(700, 3, 2).table();
   for (const char* name : {"gaussian", "laplace", "huber", "tukey", "student_t"}) {

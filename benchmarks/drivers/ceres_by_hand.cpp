@@ -40,6 +40,18 @@ double median_absolute_scale(const Eigen::VectorXd& residuals) {
   return *middle / 0.6744897501960817;
 }
 
+void solve(ceres::Problem& problem, int threads) {
+  ceres::Solver::Options options;
+  options.linear_solver_type = ceres::DENSE_NORMAL_CHOLESKY;
+  options.num_threads = threads;
+  options.max_num_iterations = 200;
+  options.function_tolerance = 1e-10;  // The default can stop at three digits.
+  options.logging_type = ceres::SILENT;
+  ceres::Solver::Summary summary;
+  ceres::Solve(options, &problem, &summary);
+  if (!summary.IsSolutionUsable()) throw std::runtime_error(summary.message);
+}
+
 Eigen::VectorXd fit(const driver::RowMajorMatrix& x, const driver::Request& request) {
   Eigen::VectorXd estimates = Eigen::VectorXd::Zero(x.cols());
   auto* loss = new ceres::LossFunctionWrapper(nullptr, ceres::TAKE_OWNERSHIP);
@@ -49,17 +61,9 @@ Eigen::VectorXd fit(const driver::RowMajorMatrix& x, const driver::Request& requ
                              estimates.data());
   }
 
-  ceres::Solver::Options options;
-  options.linear_solver_type = ceres::DENSE_NORMAL_CHOLESKY;
-  options.num_threads = request.threads;
-  options.max_num_iterations = 200;
-  options.function_tolerance = 1e-10;  // The default can stop at three digits.
-  options.logging_type = ceres::SILENT;
   const auto solve_under = [&](ceres::LossFunction* rho) {
     loss->Reset(rho, ceres::TAKE_OWNERSHIP);
-    ceres::Solver::Summary summary;
-    ceres::Solve(options, &problem, &summary);
-    if (!summary.IsSolutionUsable()) throw std::runtime_error(summary.message);
+    solve(problem, request.threads);
   };
   const auto scale = [&] { return median_absolute_scale(request.y - x * estimates); };
 
@@ -76,11 +80,35 @@ Eigen::VectorXd fit(const driver::RowMajorMatrix& x, const driver::Request& requ
   return estimates;
 }
 
+struct DecayResidual {
+  double x;
+  double y;
+
+  template <class T>
+  bool operator()(const T* p, T* residual) const {
+    *residual = p[0] * exp(-p[1] * x) + p[2] - y;
+    return true;
+  }
+};
+
+Eigen::VectorXd fit_curve(const driver::Request& request) {
+  Eigen::VectorXd estimates = Eigen::Vector3d(1, 1, 0);
+  auto* loss = new ceres::CauchyLoss(0.1);
+  ceres::Problem problem;
+  for (Eigen::Index i = 0; i < request.y.size(); ++i) {
+    problem.AddResidualBlock(new ceres::AutoDiffCostFunction<DecayResidual, 1, 3>(
+                                 new DecayResidual{request.x(i, 1), request.y[i]}),
+                             loss, estimates.data());
+  }
+  solve(problem, request.threads);
+  return estimates;
+}
+
 void serve(const driver::Request& request) {
   const driver::RowMajorMatrix x = request.x;
   Eigen::VectorXd estimates;
   driver::time_fit(
-      "Ceres " CERES_VERSION_STRING, request.seconds, [&] { estimates = fit(x, request); },
+      "Ceres " CERES_VERSION_STRING, request.seconds, [&] { estimates = request.method == "curve" ? fit_curve(request) : fit(x, request); },
       [&] {
         return nlohmann::json{{"estimates", std::vector(estimates.begin(), estimates.end())}};
       });

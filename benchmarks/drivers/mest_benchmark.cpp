@@ -3,10 +3,12 @@
 
 #include <mest/fit.hpp>
 #include <mest/registry.hpp>
+#include <mest/typed_loss.hpp>
 #include <mest/version.hpp>
 
 #include <fmt/format.h>
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -28,29 +30,46 @@ nlohmann::json describe(const mest::Fit& fit, std::span<const double> std_errors
           {"iterations", fit.iterations()}};
 }
 
-void time_mest(mest::MatrixView x, const driver::Request& request) {
-  const mest::Loss loss = mest::find_loss(request.method);
-  const mest::Options options{.threads = request.threads};
+mest::Loss loss_of(const std::string& method) {
+  const std::map<std::string, mest::TypedLoss> typed{
+      {"typed gaussian", {"u^2 / 2"}},
+      {"typed laplace", {"abs(u)"}},
+      {"typed huber", {"ifelse(abs(u) <= k, u^2 / 2, k * (abs(u) - k / 2))", {"k=1.345"}, true}},
+      {"typed student_t", {"(df + 1) / 2 * log1p(u^2 / df)", {"df=4 in (0, inf)"}}}};
+  return typed.contains(method) ? mest::typed_loss(typed.at(method)) : mest::find_loss(method);
+}
+
+void time_mest(const std::function<mest::Fit()>& make_fit, const driver::Request& request) {
   std::optional<mest::Fit> fit;
   std::span<const double> std_errors;
   driver::time_fit(
       fmt::format("mest {}", mest::version), request.seconds,
       [&] {
-        fit = mest::fit(x, request.y, loss, options);
+        fit = make_fit();
         std_errors = fit->std_errors();
       },
       [&] { return describe(*fit, std_errors); });
 }
 
+void time_curve(const driver::Request& request) {
+  mest::Table table;
+  table.add({.name = "x", .values = request.x.col(1)});
+  table.add({.name = "y", .values = request.y});
+  const mest::Loss loss = mest::find_loss("cauchy");
+  const mest::Options options{
+      .start = mest::parse_start("a=1,b=1,c=0"), .scale = 0.1, .threads = request.threads};
+  time_mest([&] { return mest::fit(table, "y ~ a*exp(-b*x) + c", loss, options); }, request);
+}
+
 void serve(const driver::Request& request) {
+  if (request.method == "curve") return time_curve(request);
   // mest adds its own intercept.
-  const auto regressors = request.x.rightCols(request.x.cols() - 1);
-  if (request.row_major) {
-    const driver::RowMajorMatrix by_row = regressors;
-    time_mest(by_row, request);
-  } else {
-    time_mest(regressors, request);
-  }
+  const auto by_column = request.x.rightCols(request.x.cols() - 1);
+  const driver::RowMajorMatrix by_row = by_column.topRows(request.row_major ? by_column.rows() : 0);
+  const mest::MatrixView x = request.row_major ? mest::MatrixView(by_row) : by_column;
+  const mest::Loss loss = loss_of(request.method);
+  const mest::Options options{.threads = request.threads};
+  time_mest([&] { return mest::fit(x, request.y, loss, options); }, request);
 }
 
 }  // namespace

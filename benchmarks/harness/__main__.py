@@ -29,7 +29,7 @@ def parse_size(text: str) -> Size:
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="benchmarks/run", description=__doc__)
+    parser = argparse.ArgumentParser(prog="benchmarks/run fits", description=__doc__)
     losses = [fit.loss for fit in FITS]
     parser.add_argument(
         "--fits",
@@ -42,12 +42,11 @@ def parse_arguments() -> argparse.Namespace:
         "--sizes",
         nargs="+",
         type=parse_size,
-        default=SIZES,
         metavar="ROWSxCOLUMNS",
         help=f"the columns count the intercept (default: {', '.join(map(str, SIZES))})",
     )
     parser.add_argument(
-        "--data", nargs="+", choices=KINDS, default=["plain"], help="default: plain"
+        "--data", nargs="+", choices=KINDS, help="default: what suits each fit"
     )
     parser.add_argument("--mest-only", action="store_true", help="run no peers")
     parser.add_argument("--threads", type=int, default=2, help="for every contender (default: 2)")
@@ -94,9 +93,10 @@ def main() -> int:
     trials: list[Trial] = []
     failures: list[str] = []
     with tempfile.TemporaryDirectory(prefix="mest-benchmark-") as folder:
-        for kind, size in itertools.product(arguments.data, arguments.sizes):
-            data = make_data(kind, size, Path(folder) / "data.bin")
-            for fit in fits:
+        for fit in fits:
+            sizes = arguments.sizes or fit.sizes
+            for kind, size in itertools.product(arguments.data or [fit.data], sizes):
+                data = make_data(kind, size, Path(folder) / "data.bin")
                 try:
                     trial = run_trial(fit, data, settings, arguments.patience, arguments.mest_only)
                     trials.append(trial)
@@ -105,7 +105,7 @@ def main() -> int:
                     print(failures[-1], file=sys.stderr)
 
     if trials:
-        print(report(sorted(trials, key=lambda trial: fits.index(trial.fit)), settings))
+        print(report(trials, settings, not arguments.mest_only))
     for failure in failures:
         print(f"\n**{failure}**")
     return 1 if failures else 0

@@ -67,9 +67,43 @@ def awkward(size: Size, random: np.random.Generator) -> tuple[Array, Array]:
     return x[order], y[order]
 
 
+def collinear(size: Size, random: np.random.Generator) -> tuple[Array, Array]:
+    """The last column is within 1e-5 of the one before it."""
+    x = correlated_design(size, random)
+    x[:, -1] = x[:, -2] + 1e-5 * x[:, -1]
+    return x, response(x, random)
+
+
+def ties(size: Size, random: np.random.Generator) -> tuple[Array, Array]:
+    x = np.round(correlated_design(size, random))
+    return x, np.round(response(x, random))
+
+
+def outliers(size: Size, random: np.random.Generator) -> tuple[Array, Array]:
+    """30% of the responses are 30 too high."""
+    x, y = plain(size, random)
+    return x, y + 30 * (random.random(size.rows) < 0.3)
+
+
+def cauchy(size: Size, random: np.random.Generator) -> tuple[Array, Array]:
+    x = correlated_design(size, random)
+    return x, x @ random.standard_normal(size.columns) + random.standard_cauchy(size.rows)
+
+
+def skewed(size: Size, random: np.random.Generator) -> tuple[Array, Array]:
+    """Gumbel noise, for the models that a long lower tail would defeat."""
+    x = correlated_design(size, random)
+    return x, x @ random.standard_normal(size.columns) + random.gumbel(size=size.rows)
+
+
+def decay(size: Size, random: np.random.Generator) -> tuple[Array, Array]:
+    time = random.uniform(0, 5, size.rows)
+    y = 2.5 * np.exp(-1.3 * time) + 0.5 + 0.1 * random.standard_cauchy(size.rows)
+    return np.column_stack([np.ones(size.rows), time]), y
+
+
 KINDS: dict[str, Callable[[Size, np.random.Generator], tuple[Array, Array]]] = {
-    "plain": plain,
-    "awkward": awkward,
+    kind.__name__: kind for kind in (plain, awkward, collinear, ties, outliers, cauchy, skewed, decay)
 }
 
 

@@ -3,13 +3,18 @@
 A new peer is a module in peers/ or an entry in peers/methods.R, and a line here.
 """
 
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from . import objectives
 from .contender import Contender, Runtime
-from .data import Size
+from .data import Array, Size
 
 SIZES = (Size(1_000, 5), Size(1_000_000, 20), Size(100_000, 200))
+CURVE_SIZES = (Size(1_000, 2), Size(1_000_000, 2))
 
 
 @dataclass(frozen=True)
@@ -18,28 +23,40 @@ class Race:
 
     # The likeliest winner comes first, since its time decides when the others are cut off.
     peers: tuple[Contender, ...]
-    targets: tuple[float, ...]  # One for each of SIZES.
+    targets: Mapping[Size, float] = field(default_factory=dict)
+    elsewhere: float = 2
 
-    def target(self, size: Size) -> float | None:
-        return dict(zip(SIZES, self.targets, strict=True)).get(size)
+    def target(self, size: Size) -> float:
+        return self.targets.get(size, self.elsewhere)
+
+
+def at_sizes(*targets: float) -> dict[Size, float]:
+    return dict(zip(SIZES, targets, strict=False))
 
 
 @dataclass(frozen=True)
 class Fit:
     loss: str
-    objective: objectives.Objective | None = None
-    races: tuple[Race, ...] = ()
+    objective: objectives.Objective
+    races: tuple[Race, ...]
     ceres_applies: bool = False
+    has_own_versions: bool = False  # The same loss, as a user would type or trace it.
+    data: str = "plain"
+    sizes: tuple[Size, ...] = SIZES
+    model: Callable[[Array, Array], Array] = np.matmul
 
     @property
     def mest(self) -> Contender:
         return Contender("mest", Runtime.COMPILED, self.loss, "mest_benchmark")
 
     @property
-    def python(self) -> tuple[Contender, Contender]:
+    def other_ways_in(self) -> tuple[Contender, ...]:
+        if not self.has_own_versions:
+            return ()
         return (
-            Contender("mest from Python", Runtime.MODULE, self.loss),
-            Contender("mest from Python, traced loss", Runtime.MODULE, f"traced {self.loss}"),
+            Contender("C++, typed", Runtime.COMPILED, f"typed {self.loss}", "mest_benchmark"),
+            Contender("Python, by name", Runtime.MODULE, self.loss),
+            Contender("Python, traced", Runtime.MODULE, f"traced {self.loss}"),
         )
 
     @property
@@ -47,12 +64,30 @@ class Fit:
         return Contender("Ceres by hand", Runtime.COMPILED, self.loss, "ceres_by_hand")
 
 
+def quantreg(tau: float) -> tuple[Contender, ...]:
+    methods = ("pfn", "pfnb", "fn", "br")
+    return tuple(Contender(f"quantreg {m}", Runtime.R, f"{m} {tau}") for m in methods)
+
+
+def quantile_fit(tau: float) -> Fit:
+    return Fit(f"quantile(tau={tau})", objectives.quantile(tau), (Race(quantreg(tau)),))
+
+
+def noise_model(name: str, data: str = "plain") -> Fit:
+    peer = Contender("SciPy L-BFGS-B", Runtime.PYTHON, f"scipy_likelihood {name}")
+    objective = objectives.likelihood(objectives.LOG_DENSITIES[name])
+    return Fit(name, objective, (Race((peer,)),), data=data)
+
+
+def decay_curve(x: Array, p: Array) -> Array:
+    return np.asarray(p[0] * np.exp(-p[1] * x[:, 1]) + p[2])
+
+
 STABLE_LEAST_SQUARES = (
     Contender("R .lm.fit", Runtime.R, "lm_fit"),
     Contender("NumPy lstsq", Runtime.PYTHON, "numpy_lstsq"),
 )
 NORMAL_EQUATIONS = (Contender("NumPy normal equations", Runtime.PYTHON, "numpy_normal_equations"),)
-QUANTREG = tuple(Contender(f"quantreg {m}", Runtime.R, m) for m in ("pfn", "pfnb", "fn", "br"))
 HUBER = (
     Contender("MASS rlm", Runtime.R, "rlm"),
     # It estimates a smaller scale, jointly, which moves the fit by a part of a standard error.
@@ -63,21 +98,60 @@ STUDENT_T = (
     Contender("SciPy L-BFGS-B with JAX", Runtime.PYTHON, "jax_student_t"),
     Contender("gamlss TF", Runtime.R, "gamlss"),
 )
+LMROB = (Contender("robustbase lmrob", Runtime.R, "lmrob"),)
+CURVE = (Contender("SciPy least_squares", Runtime.PYTHON, "scipy_curve"),)
 
 FITS = (
     Fit(
         "gaussian",
         objectives.gaussian,
-        (Race(STABLE_LEAST_SQUARES, (3, 15, 8)), Race(NORMAL_EQUATIONS, (1, 1.5, 0.9))),
+        (
+            Race(STABLE_LEAST_SQUARES, at_sizes(3, 15, 8)),
+            Race(NORMAL_EQUATIONS, at_sizes(1, 1.5, 0.9), elsewhere=0.9),
+        ),
         ceres_applies=True,
+        has_own_versions=True,
     ),
-    Fit("laplace", objectives.laplace, (Race(QUANTREG, (5, 20, 10)),), ceres_applies=True),
-    Fit("huber", objectives.huber, (Race(HUBER, (10, 25, 8)),), ceres_applies=True),
+    Fit(
+        "laplace",
+        objectives.laplace,
+        (Race(quantreg(0.5), at_sizes(5, 20, 10)),),
+        ceres_applies=True,
+        has_own_versions=True,
+    ),
+    Fit(
+        "huber",
+        objectives.huber,
+        (Race(HUBER, at_sizes(10, 25, 8)),),
+        ceres_applies=True,
+        has_own_versions=True,
+    ),
     # A ceres::LossFunction has no parameters, so it cannot estimate df.
-    Fit("student_t", objectives.student_t, (Race(STUDENT_T, (5, 5, 2)),)),
+    Fit(
+        "student_t",
+        objectives.likelihood(objectives.LOG_DENSITIES["student_t"]),
+        (Race(STUDENT_T, at_sizes(5, 5, 2)),),
+        has_own_versions=True,
+    ),
+    Fit("tukey", objectives.tukey, (Race(LMROB, at_sizes(10, 40)),)),
+    Fit(
+        "curve",
+        objectives.likelihood(objectives.LOG_DENSITIES["cauchy"]),
+        (Race(CURVE, dict(zip(CURVE_SIZES, (5, 10), strict=True))),),
+        ceres_applies=True,
+        data="decay",
+        sizes=CURVE_SIZES,
+        model=decay_curve,
+    ),
+    quantile_fit(0.01),
+    *map(noise_model, ("cauchy", "logistic", "generalized_normal", "contaminated_normal")),
+    noise_model("gumbel", "skewed"),
+    noise_model("skew_normal", "skewed"),
 )
 
 
 def find_fit(loss: str) -> Fit:
     """Any other loss that mest knows is timed alone."""
-    return next((fit for fit in FITS if fit.loss == loss), Fit(loss))
+    if given := re.fullmatch(r"quantile\(tau=(.*)\)", loss):
+        return quantile_fit(float(given[1]))
+    return next((fit for fit in FITS if fit.loss == loss), Fit(loss, objectives.gaussian, ()))

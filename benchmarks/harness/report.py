@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from .contender import Runtime, Settings
+from .contender import Settings
 from .fits import Race
 from .trial import Entry, Trial
 
@@ -50,14 +50,13 @@ def remark(entry: Entry) -> str:
 
 def ratio_row(trial: Trial, race: Race) -> list[str]:
     target = race.target(trial.size)
-    target_text = f"{target:g}x" if target else ""
+    target_text = f"{target:g}x"
     peer_cells = ["none finished", "", ""]
     if fastest := trial.fastest(race):
         entry, seconds = fastest
         ratio = seconds / trial.mest.seconds
         peer_cells = [entry.contender.name, time_of(entry), f"**{three_digits(ratio)}x**"]
-        if target:
-            target_text += ", met" if ratio >= target else ", missed"
+        target_text += ", met" if ratio >= target else ", missed"
     ceres = trial.entries.get(trial.fit.ceres)
     ceres_text = time_of(ceres) if ceres else ""
     return [*case(trial), duration(trial.mest.seconds), *peer_cells, target_text, ceres_text]
@@ -78,7 +77,7 @@ def work_of_mest(trials: Sequence[Trial]) -> str:
     return "## mest\n\n" + table((*CASE_HEADINGS, "time", *counts), rows)
 
 
-def python_cells(trial: Trial, entry: Entry) -> list[str]:
+def way_in_cells(trial: Trial, entry: Entry) -> list[str]:
     if not (seconds := entry.counted_seconds):
         return [remark(entry), "", ""]
     added = seconds - trial.mest.seconds
@@ -86,18 +85,18 @@ def python_cells(trial: Trial, entry: Entry) -> list[str]:
     return [time_of(entry), f"{seconds / trial.mest.seconds:.2f}x", sign + duration(abs(added))]
 
 
-def from_python(trials: Sequence[Trial]) -> str:
+def other_ways_in(trials: Sequence[Trial]) -> str:
     rows = (
-        [*case(trial), loss, duration(trial.mest.seconds), *python_cells(trial, entry)]
+        [*case(trial), contender.name, duration(trial.mest.seconds), *way_in_cells(trial, entry)]
         for trial in trials
-        for loss, contender in zip(("by name", "traced"), trial.fit.python, strict=True)
+        for contender in trial.fit.other_ways_in
         if (entry := trial.entries.get(contender))
     )
     return (
-        "## From Python\n\n"
-        "The targets: at most 1.1 times the time of C++ on large data, and under 20 us more on "
-        "the smallest.\n\n"
-        + table((*CASE_HEADINGS, "loss", "C++", "Python", "ratio", "added"), rows)
+        "## Other ways in\n\n"
+        "The targets on large data: at most 1.25 times the built-in's time for a typed loss, and "
+        "1.1 from Python. On the smallest, Python adds under 20 us.\n\n"
+        + table((*CASE_HEADINGS, "way in", "built-in", "this way", "ratio", "added"), rows)
     )
 
 
@@ -112,7 +111,7 @@ def every_peer(trials: Sequence[Trial]) -> str:
         ]
         for trial in trials
         for entry in trial.entries.values()
-        if entry.contender.runtime is not Runtime.MODULE
+        if entry.contender not in trial.fit.other_ways_in
     )
     return (
         "## Every peer\n\n"
@@ -143,11 +142,10 @@ def conditions(trials: Sequence[Trial], settings: Settings) -> str:
     )
 
 
-def report(trials: Sequence[Trial], settings: Settings) -> str:
+def report(trials: Sequence[Trial], settings: Settings, with_peers: bool) -> str:
     sections = [work_of_mest(trials)]
-    runtimes = {contender.runtime for trial in trials for contender in trial.entries}
-    if Runtime.MODULE in runtimes:
-        sections.append(from_python(trials))
-    if runtimes - {Runtime.MODULE}:
+    if any(trial.fit.other_ways_in for trial in trials):
+        sections.append(other_ways_in(trials))
+    if with_peers:
         sections = [ratios(trials), *sections, every_peer(trials)]
     return "\n\n".join([*sections, conditions(trials, settings)])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .agreement import MestError, Referee
-from .contender import Answer, Contender, Run, Settings, run
+from .contender import Answer, Contender, Run, Runtime, Settings, run
 from .data import Data, Size
 from .fits import Fit, Race
 
@@ -14,7 +14,7 @@ from .fits import Fit, Race
 WRONG_GAP = 1.0
 # A peer is cut off at this multiple of the fastest so far. It leaves room for a cold first run.
 HOPELESS_RATIO = 3.0
-LONGEST_FIT_SECONDS = 60.0
+LONGEST_FIT_SECONDS = 40.0
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ def start_trial(fit: Fit, data: Data, settings: Settings) -> Trial:
 def run_trial(fit: Fit, data: Data, settings: Settings, patience: float, mest_only: bool) -> Trial:
     print(f"{fit.loss}, {data.size}, {data.kind}", file=sys.stderr)
     trial = start_trial(fit, data, settings)
-    if fit.objective is None:
+    if not fit.races:
         return trial
-    referee = Referee(data, fit.objective, trial.mest)
+    referee = Referee(data, fit, trial.mest)
 
     def enter(contender: Contender, limit: float) -> None:
         print(f"  {contender.name}", file=sys.stderr)
@@ -73,8 +73,8 @@ def run_trial(fit: Fit, data: Data, settings: Settings, patience: float, mest_on
         gap = referee.gap(contender.name, result.answer) if result.answer else None
         trial.entries[contender] = Entry(contender, result, gap)
 
-    if settings.module.is_dir():
-        for contender in fit.python:
+    for contender in fit.other_ways_in:
+        if contender.runtime is not Runtime.MODULE or settings.module.is_dir():
             enter(contender, LONGEST_FIT_SECONDS)
     if mest_only:
         return trial

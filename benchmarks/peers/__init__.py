@@ -1,7 +1,7 @@
 """The peers in Python, one module each, and those in R.
 
-A module has `PACKAGES`, whose versions are reported, and `prepare(x, y)`. That does whatever is
-not timed, such as compiling, and returns the fit to time.
+A module has `PACKAGES`, whose versions are reported, and `prepare(x, y, *rest_of_method)`. That
+does whatever is not timed, such as compiling, and returns the fit to time.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The Python side of the protocol in harness/contender.py. METHOD names a module here."""
+"""The Python side of the protocol in harness/contender.py. METHOD begins with a module here."""
 
 import importlib
 import importlib.metadata
@@ -40,11 +40,12 @@ def batches(fit: Fit, seconds: float) -> Iterator[tuple[float, Answer]]:
 
 def main() -> None:
     method, path, rows, columns, seconds = sys.argv[1:6]
-    peer = importlib.import_module(f".{method}", __package__)
+    module, *details = method.split()
+    peer = importlib.import_module(f".{module}", __package__)
     table = np.fromfile(path).reshape(int(columns) + 1, int(rows))
     y, x = table[0], table[1:].T
     # Which memory order is faster depends on the peer and the size, so each gets a turn.
-    fits = [peer.prepare(layout, y) for layout in (x, np.ascontiguousarray(x))]
+    fits = [peer.prepare(layout, y, *details) for layout in (x, np.ascontiguousarray(x))]
     versions = (f"{name} {importlib.metadata.version(name)}" for name in peer.PACKAGES)
     print_line({"software": ", ".join(versions)})
 

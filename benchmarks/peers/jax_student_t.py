@@ -8,7 +8,7 @@ import numpy as np
 from jax.scipy.special import gammaln
 
 from . import Array, Fit
-from .student_t_search import search
+from .search import STUDENT_T, search
 
 PACKAGES = ("jax", "scipy", "numpy")
 
@@ -37,4 +37,4 @@ def prepare(x: Array, y: Array) -> Fit:
         return float(value), np.asarray(gradient)
 
     likelihood(np.zeros(x.shape[1] + 2))
-    return lambda: search(x, y, likelihood)
+    return lambda: search(x, y, likelihood, STUDENT_T)

@@ -1,4 +1,4 @@
-# The R side of the protocol in harness/contender.py. METHOD names an entry of methods.R.
+# The R side of the protocol in harness/contender.py. METHOD begins with an entry of methods.R.
 
 source("peers/methods.R")
 
@@ -34,7 +34,12 @@ time_fit <- function(fit, x, y, seconds) {
 }
 
 arguments <- commandArgs(trailingOnly = TRUE)
-peer <- r_peers[[arguments[1]]]
+method <- strsplit(arguments[1], " ")[[1]]
+peer <- r_peers[[method[1]]]
+fit <- if (length(method) == 1) peer$fit else {
+  detail <- as.numeric(method[2])
+  function(x, y) peer$fit(x, y, detail)
+}
 rows <- as.integer(arguments[3])
 columns <- as.integer(arguments[4])
 
@@ -52,4 +57,4 @@ set.seed(1)
 
 software <- sprintf("R %s, %s %s", getRversion(), peer$package, packageVersion(peer$package))
 print_line(list(software = software))
-time_fit(peer$fit, x, y, as.numeric(arguments[5]))
+time_fit(fit, x, y, as.numeric(arguments[5]))

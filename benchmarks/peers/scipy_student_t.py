@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import digamma
 
 from . import Array, Fit
-from .student_t_search import search
+from .search import STUDENT_T, search
 
 PACKAGES = ("scipy", "numpy")
 
@@ -34,4 +34,4 @@ def prepare(x: Array, y: Array) -> Fit:
         gradient[-1] = (df * (mean_log + digamma(df / 2) - digamma(half)) + gradient[-2]) / 2
         return half * mean_log + normaliser, gradient
 
-    return lambda: search(x, y, likelihood)
+    return lambda: search(x, y, likelihood, STUDENT_T)

@@ -69,7 +69,7 @@ Comparison compare(const Table& table, std::string_view formula, std::vector<Los
     }
   }
   weigh(comparison.fits);
-  if (folds > 0 && !comparison.fits.empty()) cross_validate(table, formula, options, comparison);
+  if (folds > 0 && !comparison.fits.empty()) cross_validate(table, options, comparison);
   rank(comparison);
   return comparison;
 }

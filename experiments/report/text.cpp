@@ -7,13 +7,14 @@
 namespace mest::reporting {
 namespace {
 
-// The width of the character that this byte begins. Those of three bytes or more may be ideographs.
+// The width of the character that this byte begins, in a font as wide as DejaVu Sans, which stands in
+// where there is no Helvetica. Those of three bytes or more may be ideographs.
 double width_from(char byte) {
   const auto code = static_cast<unsigned char>(byte);
   if ((code & 0xC0U) == 0x80) return 0;
   if (code > 0xE2) return 13;
-  if (std::string_view(" .,:;()iljtf").find(byte) != std::string_view::npos) return 4.2;
-  return (byte >= 'A' && byte <= 'Z') || byte == 'm' || byte == 'w' ? 10 : 7.2;
+  if (std::string_view(" .,:;()iljtf").find(byte) != std::string_view::npos) return 4.7;
+  return (byte >= 'A' && byte <= 'Z') || byte == 'm' || byte == 'w' ? 11 : 8.1;
 }
 
 std::string typeset(double value, std::string_view digits) {

@@ -153,6 +153,12 @@ class Search {
     if (solution.scale < (solution.converged() ? least_scale : 1e-4 * first_scale)) {
       solution.ending = Ending::collapsed;
     }
+    // Coefficients that ran off to a fill value leave the other rows' residuals no digits.
+    const double lost = objective_.model().rounding(
+        std::span(solution.x).first(objective_.coefficients()), solution.scale);
+    if (solution.converged() && lost > std::max(1e-3 * solution.scale, 1e3 * rounding)) {
+      solution.ending = Ending::stalled;
+    }
     attempt.interior = solution.converged() && undetermined_shapes(objective_, solution.x).empty();
     for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j) {
       attempt.interior &= !objective_.is_at_bound(solution.x, j);

@@ -91,7 +91,7 @@ def simulate(
     *,
     threads: int = 0,
     checkpoint: Path | None = None,
-    progress: Callable[[int, int], object] = lambda _done, _total: None,
+    progress: Callable[[int, int], None] = lambda _done, _total: None,
     **study: Unpack[Study],
 ) -> Simulation:
     """Run the study in a TOML file, or in the keywords (see Study), which override the file's.

@@ -79,7 +79,7 @@ class Traced(NDArrayOperatorsMixin):
     def copy(self) -> "Traced":
         return Traced(self.expression)
 
-    def clip(self, *bounds: Any, **named: Any) -> "Traced":
+    def clip(self, *bounds: Any, **named: Any) -> Any:
         return clip(self, *bounds, **named)
 
 

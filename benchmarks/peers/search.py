@@ -1,5 +1,6 @@
 """The L-BFGS-B search that the SciPy and JAX peers share."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -8,13 +9,16 @@ from scipy.optimize import minimize
 
 from . import Answer, Array
 
-# From (coefficients, log scale, log df) to the mean negative log-likelihood and its gradient.
+# From (coefficients, log scale, mapped shapes) to the mean negative log-likelihood and its gradient.
 Likelihood = Callable[[Array], tuple[float, Array]]
 
-STARTING_DF = 5.0
+# Each shape's start and its map from the real line.
+Shapes = dict[str, tuple[float, Callable[[float], float]]]
+
+STUDENT_T: Shapes = {"df": (math.log(5), math.exp)}
 
 
-def search(x: Array, y: Array, likelihood: Likelihood) -> Answer:
+def search(x: Array, y: Array, likelihood: Likelihood, shapes: Shapes) -> Answer:
     """Start from least squares, and whiten the coefficients by its Cholesky factor.
 
     That costs one small product an iteration. Without it, correlated or off-centre columns take
@@ -23,9 +27,10 @@ def search(x: Array, y: Array, likelihood: Likelihood) -> Answer:
     rows, columns = x.shape
     inverse_root = lapack.dtrtri(np.linalg.cholesky(x.T @ x / rows).T)[0]
     least_squares = inverse_root @ (inverse_root.T @ (x.T @ y / rows))
-    scale = np.std(y - x @ least_squares) * np.sqrt(1 - 2 / STARTING_DF)
-    start = np.append(least_squares, np.log([scale, STARTING_DF]))
-    basis = np.eye(columns + 2)
+    residuals = y - x @ least_squares
+    scale = np.median(np.abs(residuals[:: 1 + rows // 1000])) / 0.7
+    start = np.append(least_squares, [np.log(scale), *(first for first, _ in shapes.values())])
+    basis = np.eye(len(start))
     basis[:columns, :columns] = scale * inverse_root
 
     def whitened(step: Array) -> tuple[float, Array]:
@@ -33,5 +38,6 @@ def search(x: Array, y: Array, likelihood: Likelihood) -> Answer:
         return value, gradient @ basis
 
     found = start + basis @ minimize(whitened, np.zeros_like(start), jac=True, method="L-BFGS-B").x
-    scale, df = np.exp(found[-2:])
-    return {"estimates": found[:-2], "scale": scale, "shapes": {"df": df}}
+    mapped = zip(shapes.items(), found[columns + 1 :], strict=True)
+    values = {name: to_shape(value) for (name, (_, to_shape)), value in mapped}
+    return {"estimates": found[:columns], "scale": math.exp(found[columns]), "shapes": values}
