@@ -16,6 +16,7 @@ dependencies:
   - jaxlib=*=cpu*
   - r-base
   - r-data.table
+  - r-fixest
   - r-gamlss
   - r-jsonlite
   - r-mass

@@ -44,15 +44,14 @@ std::vector<char> rows_not_finite(std::span<const NamedValues> columns, Index ro
   const std::vector<double> zeros(size);
   sum_over_rows(size > 0 ? rows : 0, size + 1, {}, [&](Index begin, Index end, double* /*sums*/) {
     const Block block(size);
-    for (Index first = begin; first < end; first += kernels::block_rows) {
-      const Index count = std::min(kernels::block_rows, end - first);
-      kernels::active().pack(sources, {first, count}, nullptr, block[0]);
+    for_each_block(begin, end, rows, size, [&](kernels::Rows part) {
+      kernels::active().pack(sources, part, nullptr, block[0]);
       // 0 times what is not finite is NaN.
       kernels::active().combine(block.columns(0, size), zeros.data(), nullptr,
-                                kernels::padded(count), block[0]);
-      std::transform(block[0], block[0] + count, &found[first],
+                                kernels::padded(part.count), block[0]);
+      std::transform(block[0], block[0] + part.count, &found[part.first],
                      [](double sum) { return sum != 0; });
-    }
+    });
   });
   return found;
 }

@@ -46,13 +46,10 @@ class Scores {
 
 // The leverages are those of the weighted design, whatever the loss.
 void leverage_weights(const Model& model, const RowBlock& block, int power, double* weights) {
-  const Block column(1);
-  std::fill_n(weights, block.padded, 0.0);
-  for (Index j = 0; j < model.size(); ++j) {
-    kernels::active().combine({block.z.data, j + 1}, &model.whitening()(0, j), nullptr,
-                              block.padded, column[0]);
-    for (Index i = 0; i < block.count; ++i) weights[i] += square(column[0][i]);
-  }
+  const Block whitened(model.size());
+  for (Index j = 0; j < model.size(); ++j) std::copy_n(block.z[j], block.padded, whitened[j]);
+  transform_columns(model.whitening(), model.size(), block.count, whitened[0]);
+  kernels::active().sum_squares(whitened.columns(0, model.size()), block.padded, weights);
   for (Index i = 0; i < block.count; ++i) {
     const double unscale = block.inverse_scale != nullptr ? square(block.inverse_scale[i]) : 1;
     const double room = 1 - (weights[i] / unscale / real(model.rows()));

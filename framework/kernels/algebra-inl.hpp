@@ -1,4 +1,4 @@
-// Packing and linear algebra on blocks. Included once for each SIMD target.
+// Linear algebra on blocks. Included once for each SIMD target.
 #if defined(MEST_KERNELS_ALGEBRA_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef MEST_KERNELS_ALGEBRA_INL
 #undef MEST_KERNELS_ALGEBRA_INL
@@ -7,6 +7,7 @@
 #endif
 
 #include "framework/kernels/kernels.hpp"
+#include "framework/kernels/read_ahead.hpp"
 
 #include <hwy/highway.h>
 
@@ -46,44 +47,6 @@ inline double dot(const double* a, const double* b, Index count) {
   return total(sum + other);
 }
 
-inline void pack_column(const Source source, const Rows rows, double* HWY_RESTRICT out) {
-  Index i = 0;
-  if (source.is_constant()) {
-    for (; i < rows.count; i += width) store(all(1), out + i);
-  } else if (source.codes != nullptr) {
-    for (; rows.list == nullptr && source.stride == 1 && i + width <= rows.count; i += width) {
-      const Vec value = source.data != nullptr ? load(source.data + rows.first + i) : all(1);
-      const auto in_level = load(source.codes + rows.first + i) == all(source.level);
-      store(hn::MulSub(hn::IfThenElseZero(in_level, value), all(source.factor), all(source.shift)),
-            out + i);
-    }
-    for (; i < rows.count; ++i) {
-      const Index row = rows.list != nullptr ? rows.list[i] : rows.first + i;
-      out[i] = source.value(row) * source.factor - source.shift;
-    }
-  } else if (rows.list == nullptr && source.stride == 1) {
-    const double* from = source.data + rows.first;
-    for (; i + width <= rows.count; i += width) {
-      // There are more columns than the hardware follows streams, so ask for the next block.
-      __builtin_prefetch(from + i + block_rows, 0, 3);
-      store(hn::MulSub(load(from + i), all(source.factor), all(source.shift)), out + i);
-    }
-  }
-  for (; i < rows.count; ++i) {
-    const Index row = rows.list != nullptr ? rows.list[i] : rows.first + i;
-    out[i] = source.data[row * source.stride] * source.factor - source.shift;
-  }
-  std::fill(out + rows.count, out + padded(rows.count), 0.0);
-}
-
-inline void pack(std::span<const Source> sources, Rows rows, const double* row_scale, double* out) {
-  for (const Source& source : sources) {
-    pack_column(source, rows, out);
-    if (row_scale != nullptr) multiply(out, row_scale, 1, padded(rows.count), out);
-    out += block_stride;
-  }
-}
-
 // Several vectors of rows at once hide the latency of the chain of additions.
 template <Index vectors>
 HWY_INLINE void combine_rows(Columns columns, const double* coefficients, const double* base,
@@ -103,10 +66,67 @@ HWY_INLINE void combine_rows(Columns columns, const double* coefficients, const 
 
 inline void combine(Columns columns, const double* coefficients, const double* base, Index count,
                     double* out) {
+  ReadAhead& ahead = read_ahead();
   Index i = 0;
-  for (; i + 8 * width <= count; i += 8 * width)
+  for (; i + 8 * width <= count; i += 8 * width) {
     combine_rows<8>(columns, coefficients, base, i, out);
+    ahead.after(8 * columns.size);
+  }
   for (; i < count; i += width) combine_rows<1>(columns, coefficients, base, i, out);
+}
+
+// Columns [first, first + size) of the product, in so many vectors of rows.
+template <Index size, Index vectors>
+HWY_INLINE void transform_tile(const double* triangle, Index stride, Index first, double* rows) {
+  Vec sums[size * vectors];
+  for (Vec& sum : sums) sum = all(0);
+  for (Index j = 0; j < first + size; ++j) {
+    Vec values[vectors];
+    for (Index v = 0; v < vectors; ++v) values[v] = load(rows + (j * block_stride) + (v * width));
+    for (Index k = 0; k < size; ++k) {
+      // A value that is not finite must not reach the columns before it.
+      if (j > first + k) continue;
+      const Vec entry = all(triangle[((first + k) * stride) + j]);
+      for (Index v = 0; v < vectors; ++v) {
+        sums[(k * vectors) + v] = hn::MulAdd(values[v], entry, sums[(k * vectors) + v]);
+      }
+    }
+  }
+  for (Index k = 0; k < size; ++k) {
+    for (Index v = 0; v < vectors; ++v) {
+      store(sums[(k * vectors) + v], rows + ((first + k) * block_stride) + (v * width));
+    }
+  }
+}
+
+template <Index vectors>
+void transform_rows(Columns triangle, double* rows, ReadAhead& ahead) {
+  Index end = triangle.size;
+  for (; end >= 4; end -= 4) {
+    transform_tile<4, vectors>(triangle.data, triangle.stride, end - 4, rows);
+    ahead.after(4 * vectors * end);
+  }
+  for (; end > 0; --end) transform_tile<1, vectors>(triangle.data, triangle.stride, end - 1, rows);
+}
+
+inline void transform(Columns triangle, Index count, double* block) {
+  constexpr Index vectors = width == 8 ? 4 : 2;
+  ReadAhead& ahead = read_ahead();
+  Index i = 0;
+  for (; i + vectors * width <= count; i += vectors * width) {
+    transform_rows<vectors>(triangle, block + i, ahead);
+  }
+  for (; i < count; i += width) transform_rows<1>(triangle, block + i, ahead);
+}
+
+inline void sum_squares(Columns columns, Index count, double* out) {
+  for (Index i = 0; i < count; i += width) {
+    Vec sum = all(0);
+    for (Index j = 0; j < columns.size; ++j) {
+      sum = hn::MulAdd(load(columns[j] + i), load(columns[j] + i), sum);
+    }
+    store(sum, out + i);
+  }
 }
 
 // Leaves the total of vector k in lane k of the array, with far fewer shuffles than one by one.
@@ -155,8 +175,9 @@ void cross_panel(Columns a, Columns b, Index count, double* out, Index out_strid
     if (b.size < b_size) return cross_panel<b_size - 1>(a, b, count, out, out_stride);
   }
   Index j = 0;
-  for (; j + 4 <= a.size; j += 4) {
+  for (ReadAhead* ahead = a.size >= 4 ? &read_ahead() : nullptr; j + 4 <= a.size; j += 4) {
     cross_tile<4, b_size>({a[j], 4, a.stride}, b, count, out + j, out_stride);
+    ahead->after(4 * b_size * count / width);
   }
   if (j + 2 <= a.size) {
     cross_tile<2, b_size>({a[j], 2, a.stride}, b, count, out + j, out_stride);
@@ -184,6 +205,18 @@ inline void cross(Columns a, Columns b, const double* weights, Index count, bool
     }
     cross_panel<panel_size>({a.data, upper ? k + panel.size : a.size, a.stride}, panel, count,
                             out + (k * out_stride), out_stride);
+  }
+}
+
+inline void reweight(const double* u, const double* psi, const double* psi_slope,
+                     double psi_at_zero, Index count, double* out) {
+  for (Index i = 0; i < count; i += width) {
+    // Where the difference has lost its digits, the slope is the same thing.
+    const Vec rise = load(psi + i) - all(psi_at_zero);
+    const auto cancelled =
+        hn::Or(hn::Abs(rise) <= all(1e-8 * std::abs(psi_at_zero)), load(u + i) == all(0));
+    const Vec weight = hn::IfThenElse(cancelled, load(psi_slope + i), rise / load(u + i));
+    store(hn::IfThenZeroElse(weight < all(0), weight), out + i);
   }
 }
 

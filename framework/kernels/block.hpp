@@ -1,6 +1,9 @@
 #pragma once
 
 #include "framework/kernels/kernels.hpp"
+#include "framework/kernels/read_ahead.hpp"
+
+#include <algorithm>
 
 #include <memory>
 
@@ -26,5 +29,18 @@ class Block {
   std::unique_ptr<Storage> storage_;
   double* data_;
 };
+
+
+
+/// Visits rows [first, last) of data that have `total` rows of so many columns.
+template <class Visit>
+void for_each_block(Index first, Index last, Index total, Index columns, const Visit& visit) {
+  constexpr Index values_in_cache = 1 << 17;
+  const bool streaming = total * columns > values_in_cache;
+  for (; first < last; first += kernels::block_rows) {
+    if (streaming) kernels::read_ahead().restart();
+    visit(kernels::Rows{first, std::min(kernels::block_rows, last - first), nullptr, streaming});
+  }
+}
 
 }  // namespace mest

@@ -96,12 +96,15 @@ inline bool run_function(Op op, const std::array<Stream, 3> in, Index count, dou
 
 inline void run(std::span<const Instruction> instructions, Memory memory, Index count,
                 Maths maths) {
+  ReadAhead& ahead = read_ahead();
   for (const auto& [op, result, operands] : instructions) {
     const std::array in{stream(memory, operands[0]), stream(memory, operands[1]),
                         stream(memory, operands[2])};
     double* out = (result.space == Space::output ? memory.output : memory.temporary) +
                   (result.index * block_stride);
+    ahead.after(3 * count / width);
     if (run_arithmetic(op, in, count, out)) continue;
+    ahead.after(10 * count / width);
     if (maths == Maths::vector && run_function(op, in, count, out)) continue;
     for (Index i = 0; i < count; ++i) {
       out[i] = apply(op, in[0].scalar(i), in[1].scalar(i), in[2].scalar(i));

@@ -9,6 +9,7 @@
 
 #include "framework/kernels/algebra-inl.hpp"
 #include "framework/kernels/interpreter-inl.hpp"
+#include "framework/kernels/pack-inl.hpp"
 #include "framework/kernels/precise-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -20,6 +21,9 @@ const Table* table() {
       .combine = combine,
       .project = project,
       .cross = cross,
+      .transform = transform,
+      .sum_squares = sum_squares,
+      .reweight = reweight,
       .multiply = multiply,
       .dot = dot,
       .centre_precisely = centre_precisely,
@@ -35,6 +39,11 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace mest::kernels {
+
+ReadAhead& read_ahead() {
+  thread_local ReadAhead own;
+  return own;
+}
 
 HWY_EXPORT(table);
 

@@ -52,6 +52,8 @@ struct Rows {
   Index first = 0;
   Index count = 0;
   const Index* list = nullptr;
+  /// The rows that follow are wanted next, and are not in cache. See for_each_block().
+  bool streaming = false;
 };
 
 enum class Space : std::uint8_t { shared, input, temporary, output };
@@ -97,6 +99,13 @@ struct Table {
   /// at most block_rows. With `upper`, entries below the diagonal may or may not be updated.
   void (*cross)(Columns a, Columns b, const double* weights, Index count, bool upper, double* out,
                 Index out_stride);
+  /// Multiplies the leading columns of a block by an upper triangle, in place.
+  void (*transform)(Columns triangle, Index count, double* block);
+  /// Each row's sum of squares.
+  void (*sum_squares)(Columns columns, Index count, double* out);
+  /// out = max((psi - psi_at_zero) / u, 0)
+  void (*reweight)(const double* u, const double* psi, const double* psi_slope, double psi_at_zero,
+                   Index count, double* out);
   /// out = a * b * factor. No b means 1.
   void (*multiply)(const double* a, const double* b, double factor, Index count, double* out);
   /// The sum of a * b. No b means 1.

@@ -51,12 +51,8 @@ LossValues BoundLoss::at(double u) const {
 
 void BoundLoss::reweight(const LossBlock& block, double psi_at_zero, double* weights) {
   const Index count = std::ssize(block.u);
-  for (Index i = 0; i < count; ++i) {
-    // Where the difference has lost its digits, the slope is the same thing.
-    const double rise = block.psi()[i] - psi_at_zero;
-    const bool cancelled = std::abs(rise) <= 1e-8 * std::abs(psi_at_zero) || block.u[i] == 0;
-    weights[i] = std::max(cancelled ? block.psi_slope()[i] : rise / block.u[i], 0.0);
-  }
+  kernels::active().reweight(block.u.data(), block.psi(), block.psi_slope(), psi_at_zero,
+                             kernels::padded(count), weights);
   std::fill(weights + count, weights + kernels::padded(count), 0.0);
 }
 

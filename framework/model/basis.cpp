@@ -18,12 +18,11 @@ Matrix gram_matrix(const Design& design) {
   Matrix gram = Matrix::Zero(size, size);
   const auto chunk = [&](Index first, Index last, double* sums) {
     const Block block(size);
-    for (Index i = first; i < last; i += kernels::block_rows) {
-      const Index count = std::min(kernels::block_rows, last - i);
-      design.load({i, count}, true, block[0]);
+    for_each_block(first, last, design.rows->size, size, [&](kernels::Rows rows) {
+      design.load(rows, true, block[0]);
       kernels::active().cross(block.columns(0, size), block.columns(0, size), nullptr,
-                              kernels::padded(count), true, sums, size);
-    }
+                              kernels::padded(rows.count), true, sums, size);
+    });
   };
   sum_over_rows(design.rows->size, size + (size * size / 16), entries(gram), std::cref(chunk));
   mirror_upper(gram);

@@ -24,10 +24,7 @@ Matrix Model::gather(std::span<const double> x, std::span<const Index> rows, Ind
 }
 
 void transform_columns(const Matrix& triangle, Index columns, Index count, double* block) {
-  for (Index j = columns - 1; j >= 0; --j) {
-    kernels::active().combine({block, j + 1}, &triangle(0, j), nullptr, kernels::padded(count),
-                              block + (j * kernels::block_stride));
-  }
+  kernels::active().transform(columns_of(triangle, columns), kernels::padded(count), block);
 }
 
 }  // namespace mest

@@ -19,13 +19,9 @@ void pack_rows(const RowSet& set, std::span<const kernels::Source> sources, kern
                const double* scales, double* out) {
   if (set.list.empty()) return kernels::active().pack(sources, rows, scales, out);
   std::array<Index, block_rows> mapped{};
-  bool consecutive = true;
-  for (Index i = 0; i < rows.count; ++i) {
-    mapped[i] = set.list[rows.list != nullptr ? rows.list[i] : rows.first + i];
-    consecutive &= mapped[i] == mapped[0] + i;
-  }
-  kernels::active().pack(sources, {mapped[0], rows.count, consecutive ? nullptr : mapped.data()},
-                         scales, out);
+  for (Index i = 0; i < rows.count && rows.list != nullptr; ++i) mapped[i] = set.list[rows.list[i]];
+  rows.list = rows.list != nullptr ? mapped.data() : &set.list[rows.first];
+  kernels::active().pack(sources, rows, scales, out);
 }
 
 }  // namespace

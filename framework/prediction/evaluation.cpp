@@ -84,9 +84,10 @@ ModelValues evaluate(const CoefficientSet& set, std::vector<kernels::Source> col
     const kernels::Table& kernel = kernels::active();
     const Block inputs(curve ? set.columns : 0);
     const Block block(size + 1);
-    for (Index first = begin; first < end; first += kernels::block_rows) {
-      const Index count = std::min(kernels::block_rows, end - first);
-      kernel.pack(columns, {first, count}, nullptr, curve ? inputs[0] : block[0]);
+    for_each_block(begin, end, rows, size, [&](kernels::Rows part) {
+      const Index first = part.first;
+      const Index count = part.count;
+      kernel.pack(columns, part, nullptr, curve ? inputs[0] : block[0]);
       if (curve) {
         curve->run(bound, inputs[0], block[0], count);
         // A curve can hide a missing value, as in a branch that is not taken.
@@ -99,10 +100,10 @@ ModelValues evaluate(const CoefficientSet& set, std::vector<kernels::Source> col
       }
       std::transform(block[size], block[size] + count, &found.values[first],
                      [](double value) { return std::isinf(value) ? not_a_number : value; });
-      if (root.size() == 0) continue;
+      if (root.size() == 0) return;
       transform_columns(root, size, count, block[0]);
       lengths_of_rows(block, size, count, &found.std_errors[first]);
-    }
+    });
   };
   sum_over_rows(rows, 8 + (size * (1 + root.rows() / 8)), {}, std::cref(chunk));
   return found;

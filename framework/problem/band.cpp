@@ -40,9 +40,10 @@ std::vector<Index> choose_band(Objective& objective, std::span<const double> x, 
     for (Index k = 0; k < sketch_size; ++k) {
       kernels::active().combine(block.z, &sketch(0, k), nullptr, block.padded, moves[k]);
     }
+    const double* leverage = moves[0];
+    kernels::active().sum_squares(moves.columns(0, sketch_size), block.padded, moves[0]);
     for (Index i = 0; i < block.count; ++i) {
-      const double leverage = square(moves[0][i]) + square(moves[1][i]) + square(moves[2][i]);
-      keys[block.first + i] = square(block.u[i]) / (1 + leverage);
+      keys[block.first + i] = square(block.u[i]) / (1 + leverage[i]);
     }
   });
   // A solver that smooths the kink leaves tied rows about this near to the fit.

@@ -27,8 +27,7 @@ void pass_over_rows(const Point& point, Index extra_cost, std::span<double> sums
     double* inverse_scale = point.scale_model != nullptr ? scale[scale_size + 1] : nullptr;
     const double factor = point.scale_model != nullptr ? 1 : 1 / point.scale;
     std::fill_n(scale[0], kernels::block_rows, 1.0);
-    for (Index i = first; i < last; i += kernels::block_rows) {
-      const kernels::Rows rows{i, std::min(kernels::block_rows, last - i)};
+    for_each_block(first, last, point.model.rows(), size + 1, [&](kernels::Rows rows) {
       const Index padded = kernels::padded(rows.count);
       point.model.load(point.prepared, rows, model[0]);
       if (point.scale_model != nullptr) {
@@ -39,7 +38,7 @@ void pass_over_rows(const Point& point, Index extra_cost, std::span<double> sums
       }
       std::fill(scale[0] + rows.count, scale[0] + padded, 0.0);
       kernel.multiply(model[size], inverse_scale, factor, padded, loss[0]);
-      add({.first = i,
+      add({.first = rows.first,
            .count = rows.count,
            .padded = padded,
            .z = model.columns(0, size),
@@ -50,7 +49,7 @@ void pass_over_rows(const Point& point, Index extra_cost, std::span<double> sums
            .u = loss[0],
            .loss = point.loss.evaluate(loss[0], rows.count, loss[1])},
           chunk_sums);
-    }
+    });
   };
   constexpr Index loss_cost = 16;
   sum_over_rows(point.model.rows(), size + scale_size + loss_cost + extra_cost, sums,

@@ -1,0 +1,1 @@
+"""Each feature through the library, the program and Python, beside R."""
