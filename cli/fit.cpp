@@ -45,7 +45,6 @@ int run(FitArguments& given) {
   const Table table = given.model.read();
   const Fit result = fit(table, given.model.formula, loss, options);
   clear_progress_line();
-  
 
   fmt::print("{}",
              given.json ? to_json(result, given.model.seconds_reading) + "\n" : summary(result));

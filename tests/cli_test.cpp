@@ -75,7 +75,8 @@ BOOST_AUTO_TEST_CASE(a_saved_model_predicts_what_the_library_does) {
   const Run ran = run(fmt::format("predict '{}' examples/data/stackloss.csv", model));
   BOOST_TEST(ran.output == to_csv(expected));
   BOOST_TEST(parse_csv(ran.output).numbers("upper")[3] == expected.upper[3]);
-  check_error(fmt::format("predict '{}' examples/data/engel.csv", model), 2, "no column `air_flow`");
+  check_error(fmt::format("predict '{}' examples/data/engel.csv", model), 2,
+              "no column `air_flow`");
   check_error(fmt::format("predict '{0}' - --output '{0}' </dev/null", model), 2, "also an input");
 }
 

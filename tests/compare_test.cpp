@@ -22,9 +22,9 @@ BOOST_AUTO_TEST_SUITE(compare_test)
 
 BOOST_AUTO_TEST_CASE(the_true_noise_model_is_near_the_best_and_gaussian_is_far_behind) {
   constexpr int seeds = 20;
-  for (const std::string text :
-       {"gaussian", "laplace", "quantile(tau=0.5)", "student_t(df=3)", "cauchy", "logistic", "gumbel",
-        "generalized_normal(beta=4)", "skew_normal(alpha=4)", "contaminated_normal(eps=0.1, k=4)"}) {
+  for (const std::string text : {"gaussian", "laplace", "quantile(tau=0.5)", "student_t(df=3)",
+                                 "cauchy", "logistic", "gumbel", "generalized_normal(beta=4)",
+                                 "skew_normal(alpha=4)", "contaminated_normal(eps=0.1, k=4)"}) {
     const Loss truth = find_loss(text);
     int near = 0;
     for (int seed = 0; seed < seeds; ++seed) {
@@ -50,7 +50,8 @@ BOOST_AUTO_TEST_CASE(each_row_is_that_losss_own_fit_with_akaikes_weight) {
     const double delta = fit(table, "y ~ .", ranked.fit.loss()).aic() - ranking.fits[0].fit.aic();
     BOOST_TEST(ranked.delta_aic == delta);
     BOOST_TEST(delta >= ranking.fits[std::max(k - 1, 0)].delta_aic);
-    BOOST_CHECK_CLOSE(ranked.akaike_weight / ranking.fits[0].akaike_weight, std::exp(-delta / 2), 1e-10);
+    BOOST_CHECK_CLOSE(ranked.akaike_weight / ranking.fits[0].akaike_weight, std::exp(-delta / 2),
+                      1e-10);
     total += ranked.akaike_weight;
   }
   BOOST_CHECK_CLOSE(total, 1, 1e-10);
@@ -93,7 +94,8 @@ BOOST_AUTO_TEST_CASE(a_fold_for_each_row_gives_the_closed_form_of_least_squares)
   const Eigen::ArrayXd residuals = sample.y - hat * sample.y;
   const Eigen::ArrayXd errors = residuals / (1 - hat.diagonal().array());
   const Eigen::ArrayXd w = weights;
-  const Eigen::ArrayXd variances = ((w * residuals.square()).sum() - w * residuals * errors) / 29 / w;
+  const Eigen::ArrayXd variances =
+      ((w * residuals.square()).sum() - w * residuals * errors) / 29 / w;
   BOOST_CHECK_CLOSE(found.mean_absolute_error.value, errors.abs().mean(), 1e-9);
   BOOST_CHECK_CLOSE(found.root_mean_squared_error.value, std::sqrt(errors.square().mean()), 1e-9);
   BOOST_CHECK_CLOSE(found.log_likelihood.value,

@@ -54,10 +54,12 @@ BOOST_AUTO_TEST_CASE(every_slope_interval_ends_on_the_contour_of_the_likelihood)
     for (const Index rows : {60, 200, 450}) {
       const Sample sample = make_sample(rows, 2, rows, loss);
       const Fit best = fit(sample.x, sample.y, loss);
-      const double critical = quantile(boost::math::students_t(static_cast<double>(rows - 3)), 0.975);
+      const double critical =
+          quantile(boost::math::students_t(static_cast<double>(rows - 3)), 0.975);
       for (const double slope : {best.coefficients()[2].lower, best.coefficients()[2].upper}) {
         const VectorXd y = sample.y - slope * sample.x.col(1);
-        const double drop = best.log_likelihood() - fit(sample.x.leftCols(1), y, loss).log_likelihood();
+        const double drop =
+            best.log_likelihood() - fit(sample.x.leftCols(1), y, loss).log_likelihood();
         BOOST_TEST(std::abs(std::sqrt(2 * drop) - critical) < 0.005, name << ", " << rows);
       }
     }

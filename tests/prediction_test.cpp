@@ -45,8 +45,10 @@ BOOST_AUTO_TEST_CASE(gaussian_intervals_are_the_textbook_ones) {
   const double reach =
       quantile(boost::math::students_t(22), 0.95) * (sample.y - fitted).norm() / std::sqrt(22);
   const auto leverage = hat.diagonal().array();
-  BOOST_TEST(difference(vector_of(next.mean_lower), fitted.array() - reach * leverage.sqrt()) < 1e-12);
-  BOOST_TEST(difference(vector_of(next.upper), fitted.array() + reach * (1 + leverage).sqrt()) < 1e-12);
+  BOOST_TEST(difference(vector_of(next.mean_lower), fitted.array() - reach * leverage.sqrt()) <
+             1e-12);
+  BOOST_TEST(difference(vector_of(next.upper), fitted.array() + reach * (1 + leverage).sqrt()) <
+             1e-12);
 }
 
 BOOST_AUTO_TEST_CASE(new_rows_miss_each_end_of_their_interval_as_often_as_stated) {
@@ -86,9 +88,9 @@ BOOST_AUTO_TEST_CASE(a_saved_model_predicts_the_same_bits) {
   check_survives_saving(fit(table, "y ~ x1 + offset(x2)", typed, {.scale_model = "~ g"}), table);
   check_survives_saving(fit(table, "y ~ x1 + I(2 * x1) + factor(w)", Huber{}), table);
   check_survives_saving(fit(table, "y ~ x2", Laplace{}, {.covariance = "bootstrap"}), table);
-  check_survives_saving(fit(table, "y ~ a + b * x1^c + d * x2", Cauchy{},
-                            {.start = parse_start("a=0,b=1,c=1,d=0")}),
-                        table);
+  check_survives_saving(
+      fit(table, "y ~ a + b * x1^c + d * x2", Cauchy{}, {.start = parse_start("a=0,b=1,c=1,d=0")}),
+      table);
 }
 
 // Each format has a model of examples/data/engel.csv here, and what it predicted when it was saved.
@@ -98,7 +100,8 @@ BOOST_AUTO_TEST_CASE(a_model_of_each_format_version_opens_and_predicts_as_it_did
   for (int format = 1; format <= latest; ++format) {
     const std::string stem = "tests/models/" + std::to_string(format);
     const Table found = parse_csv(to_csv(predict(load(stem + ".json"), rows)));
-    for (const Table expected = read_csv(stem + ".csv"); const Column& column : expected.columns()) {
+    for (const Table expected = read_csv(stem + ".csv");
+         const Column& column : expected.columns()) {
       for (Index row = 0; row < rows.rows(); ++row) {
         // Another processor may round otherwise, and a quantile is found by search.
         BOOST_TEST(found.numbers(column.name)[row] == column.values[row],

@@ -95,12 +95,8 @@ BOOST_AUTO_TEST_CASE(a_file_as_people_save_it_reads_as_the_clean_one) {
   const std::string clean = "x,y,g\n1.5,-2,a\n0.25,NA,b\n3,4000,a\n";
   const std::string expected = "x:1.5 0.25 3 y:-2 nan 4000 g:[a][b][a]";
   for (const std::string& text : std::vector<std::string>{
-           clean,
-           "\xEF\xBB\xBF" + clean,
-           in_utf16(clean, false),
-           in_utf16(clean, true),
-           "x,y,g\r\n1.5,-2,a\r\n0.25,,b\r\n3,4e3,a",
-           "x,y,g\r1.5,-2,a\r0.25,N/A,b\r3,4000,a\r\r",
+           clean, "\xEF\xBB\xBF" + clean, in_utf16(clean, false), in_utf16(clean, true),
+           "x,y,g\r\n1.5,-2,a\r\n0.25,,b\r\n3,4e3,a", "x,y,g\r1.5,-2,a\r0.25,N/A,b\r3,4000,a\r\r",
            "x;y;g\n1,5;-2;a\n0,25;#N/A;b\n3;4.000;a\n",
            "sep=;\nx;y;g\n1.5;-2;a\n0.25;;b\n3;4000;a\n",
            "x\ty\tg\n1.5\t-2\ta\n.25\t.\tb\n+3\t4,000\ta\n",
@@ -137,7 +133,8 @@ BOOST_AUTO_TEST_CASE(what_is_broken_is_refused_with_its_place) {
   CHECK_REFUSED(x_of("g,x\na,1\nb,2\nc,4\nTotal,7\n"), "line 5: this row holds totals");
   CHECK_REFUSED(x_of("x,caf\xE9\n1,2\n"), "--encoding");
   CHECK_REFUSED(x_of(std::string(200'000, ',') + "x\n"), "limit");
-  CHECK_REFUSED(fit(parse_csv("x,y\n1,NA\n2,NA\n3,\n"), "y ~ x", Gaussian{}), "`y` is missing in all");
+  CHECK_REFUSED(fit(parse_csv("x,y\n1,NA\n2,NA\n3,\n"), "y ~ x", Gaussian{}),
+                "`y` is missing in all");
 }
 
 BOOST_AUTO_TEST_CASE(a_comma_in_a_number_is_read_only_once_something_settles_it) {

@@ -226,7 +226,8 @@ BOOST_AUTO_TEST_CASE(each_variable_of_several_shows_its_own_slope_and_the_residu
     BOOST_TEST(std::abs(y - line(sample.x(i, 1)) - fitted.residuals()[i]) < 0.3 * plot.pixel(1));
     ++i;
   }
-  CHECK_REFUSED(report(fitted, sample.x.topRows(50), sample.y), "was of 51 rows, but these data have 50");
+  CHECK_REFUSED(report(fitted, sample.x.topRows(50), sample.y),
+                "was of 51 rows, but these data have 50");
 }
 
 BOOST_AUTO_TEST_CASE(residuals_are_divided_by_each_row_s_own_scale) {

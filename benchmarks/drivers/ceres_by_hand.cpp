@@ -108,7 +108,8 @@ void serve(const driver::Request& request) {
   const driver::RowMajorMatrix x = request.x;
   Eigen::VectorXd estimates;
   driver::time_fit(
-      "Ceres " CERES_VERSION_STRING, request.seconds, [&] { estimates = request.method == "curve" ? fit_curve(request) : fit(x, request); },
+      "Ceres " CERES_VERSION_STRING, request.seconds,
+      [&] { estimates = request.method == "curve" ? fit_curve(request) : fit(x, request); },
       [&] {
         return nlohmann::json{{"estimates", std::vector(estimates.begin(), estimates.end())}};
       });

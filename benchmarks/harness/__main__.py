@@ -45,9 +45,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="ROWSxCOLUMNS",
         help=f"the columns count the intercept (default: {', '.join(map(str, SIZES))})",
     )
-    parser.add_argument(
-        "--data", nargs="+", choices=KINDS, help="default: what suits each fit"
-    )
+    parser.add_argument("--data", nargs="+", choices=KINDS, help="default: what suits each fit")
     parser.add_argument("--mest-only", action="store_true", help="run no peers")
     parser.add_argument("--threads", type=int, default=2, help="for every contender (default: 2)")
     parser.add_argument(

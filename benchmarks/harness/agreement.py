@@ -1,0 +1,46 @@
+"""Decides whether the answers agree and, where they do not, who is wrong."""
+
+import math
+
+import numpy as np
+
+from .contender import Answer
+from .data import Data
+from .objectives import Objective, robust_scale
+
+# Relative to the objective. The first leaves room for rounding, the second also for the tolerance
+# on the scale of a robust loss, on which the objective depends to first order.
+ROUNDING = 1e-11
+REPORTING_TOLERANCE = 1e-8
+
+
+class MestError(Exception):
+    """mest failed or gave a wrong answer, so its time means nothing."""
+
+
+class Referee:
+    def __init__(self, data: Data, objective: Objective, mest: Answer) -> None:
+        self._data = data
+        self._objective = objective
+        self._residuals = data.y - data.x @ mest.estimates
+        self._scale = robust_scale(self._residuals)
+        self._optimum = objective(self._residuals, mest, self._scale)
+        reported = mest.fields["objective"]
+        if not math.isclose(reported, self._optimum, rel_tol=REPORTING_TOLERANCE):
+            raise MestError(f"it reports an objective of {reported}, not {self._optimum}")
+
+    def gap(self, name: str, answer: Answer) -> float:
+        """Return how far an answer is from mest's, in standard errors for each coefficient.
+
+        It is read from the fitted values, so units and offsets do not matter, or from the objective
+        if that is worse, which catches a wrong scale or shape: k standard errors cost k^2 / 2.
+        """
+        if not np.all(np.isfinite(answer.estimates)):
+            return math.inf
+        residuals = self._data.y - self._data.x @ answer.estimates
+        excess = self._objective(residuals, answer, self._scale) - self._optimum
+        rounding = ROUNDING * abs(self._optimum)
+        if excess < -rounding:
+            raise MestError(f"{name} found an objective that is lower by {-excess:.3g}")
+        squared_distance = float(np.sum((residuals - self._residuals) ** 2)) / self._scale**2
+        return math.sqrt(max(squared_distance, 2 * (excess - rounding)) / self._data.size.columns)

@@ -103,7 +103,8 @@ def decay(size: Size, random: np.random.Generator) -> tuple[Array, Array]:
 
 
 KINDS: dict[str, Callable[[Size, np.random.Generator], tuple[Array, Array]]] = {
-    kind.__name__: kind for kind in (plain, awkward, collinear, ties, outliers, cauchy, skewed, decay)
+    kind.__name__: kind
+    for kind in (plain, awkward, collinear, ties, outliers, cauchy, skewed, decay)
 }
 
 

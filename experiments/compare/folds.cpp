@@ -79,7 +79,8 @@ class FoldScorer {
     const Block block(1 + bound.outputs());
     const auto error_of = [&](Index row) { return observed_[row] - found.fitted[row]; };
     for (Index first = 0; first < std::ssize(fold); first += kernels::block_rows) {
-      const auto rows = fold.subspan(first, std::min(kernels::block_rows, std::ssize(fold) - first));
+      const auto rows =
+          fold.subspan(first, std::min(kernels::block_rows, std::ssize(fold) - first));
       std::ranges::transform(rows, block[0],
                              [&](Index row) { return error_of(row) / found.scale[row]; });
       const double* rho = bound.evaluate(block[0], std::ssize(rows), block[1]).rho();
@@ -102,8 +103,7 @@ class FoldScorer {
 
 }  // namespace
 
-void cross_validate(const Table& table,  const Options& options,
-                    Comparison& comparison) {
+void cross_validate(const Table& table, const Options& options, Comparison& comparison) {
   const Fit& whole = comparison.fits.front().fit;
   const int folds = comparison.folds;
   if (folds > whole.rows()) fail("there are {} folds, but only {} rows", folds, whole.rows());

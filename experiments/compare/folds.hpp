@@ -5,7 +5,6 @@
 namespace mest {
 
 /// Fills in each fit's held-out figures. All losses meet the same folds.
-void cross_validate(const Table& table,  const Options& options,
-                    Comparison& comparison);
+void cross_validate(const Table& table, const Options& options, Comparison& comparison);
 
 }  // namespace mest

@@ -2,8 +2,6 @@
 
 #include <mest/losses/gaussian.hpp>
 
-
-
 #include <algorithm>
 #include <cmath>
 

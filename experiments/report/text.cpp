@@ -7,8 +7,8 @@
 namespace mest::reporting {
 namespace {
 
-// The width of the character that this byte begins, in a font as wide as DejaVu Sans, which stands in
-// where there is no Helvetica. Those of three bytes or more may be ideographs.
+// The width of the character that this byte begins, in a font as wide as DejaVu Sans, which stands
+// in where there is no Helvetica. Those of three bytes or more may be ideographs.
 double width_from(char byte) {
   const auto code = static_cast<unsigned char>(byte);
   if ((code & 0xC0U) == 0x80) return 0;

@@ -256,7 +256,8 @@ void Inputs::report_no_rows() {
   for (const auto& [name, values] : variables()) {
     Index row = 0;
     while (row < values.size && std::isnan(values[row])) ++row;
-    if (row > 0 && row == values.size) fail("there are no usable rows: `{}` is missing in all", name);
+    if (row > 0 && row == values.size)
+      fail("there are no usable rows: `{}` is missing in all", name);
   }
   fail("there are no usable rows, of {}: each needs every column of the model", rows());
 }

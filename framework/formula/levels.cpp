@@ -40,7 +40,7 @@ bool looks_like_date(std::string_view text) {
 void check_is_factor(const Variable& variable, const Column& column, const Table& table,
                      const std::vector<std::string>& levels, Index rows) {
   const auto numbers = std::ranges::count_if(column.levels, looks_like_number);
-  
+
   if (numbers > 0) {
     std::string cause;
     try {

@@ -30,8 +30,6 @@ class Block {
   double* data_;
 };
 
-
-
 /// Visits rows [first, last) of data that have `total` rows of so many columns.
 template <class Visit>
 void for_each_block(Index first, Index last, Index total, Index columns, const Visit& visit) {

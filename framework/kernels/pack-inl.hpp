@@ -109,12 +109,14 @@ inline void ask_for_next(std::span<const Source> sources, Index first, Index cou
   // Unless the data are aligned, a block ends within one cache line and the next begins there.
   const Index shared = lanes - 1;
   const double* codes = nullptr;
-  for (std::size_t j = 0; j < sources.size(); j += std::max<Index>(side_by_side(sources.subspan(j)), 1)) {
+  for (std::size_t j = 0; j < sources.size();
+       j += std::max<Index>(side_by_side(sources.subspan(j)), 1)) {
     const Source& source = sources[j];
     const bool repeats = source.codes != nullptr && source.codes == codes;
     if (source.codes != nullptr && !repeats) ahead.add(codes = source.codes, first + shared, count);
     if (source.data != nullptr && !repeats && source.stride <= 2 * std::ssize(sources)) {
-      ahead.add(source.data, (first * source.stride) + shared, count * std::max<Index>(source.stride, 0));
+      ahead.add(source.data, (first * source.stride) + shared,
+                count * std::max<Index>(source.stride, 0));
     }
   }
 }

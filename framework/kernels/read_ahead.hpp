@@ -1,6 +1,7 @@
 // Fetches the next block of rows from memory while this one is worked on. There are more columns
-// than the hardware follows streams, and a burst of requests would only stall, so the kernels report
-// their work as they go, and the requests are spread over as much work as the last block took.
+// than the hardware follows streams, and a burst of requests would only stall, so the kernels
+// report their work as they go, and the requests are spread over as much work as the last block
+// took.
 #pragma once
 
 #include <mest/views.hpp>

@@ -136,7 +136,10 @@ def arcsin(a: Any) -> Any:
 
 # NumPy's and scipy.special's names for the functions of the expression language.
 RENAMED = {
-    **{name: name for name in ["sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "sign", "erf", "erfc"]},
+    **{
+        name: name
+        for name in ["sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "sign", "erf", "erfc"]
+    },
     **{name: name for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh"]},
     "subtract": "-",
     "negative": "-",

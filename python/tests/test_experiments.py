@@ -106,7 +106,9 @@ def test_the_example_recovers_the_noise_that_it_drew():
 
 
 def test_the_code_in_the_docs_runs(tmp_path, monkeypatch):
-    blocks = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/python.md").read_text(), re.DOTALL)
+    blocks = re.findall(
+        r"```python\n(.*?)```", (CHECKOUT / "docs/python.md").read_text(), re.DOTALL
+    )
     monkeypatch.chdir(tmp_path)
     Path("page.py").write_text("\n".join(blocks))
     assert runpy.run_path("page.py")["fit"].converged
