@@ -12,6 +12,8 @@
 namespace mest {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 void check_loss(const Loss& loss, const Inputs& inputs) {
   if (!loss.traits().robust) require_density(loss);
   const bool kinked = loss.traits().piecewise_linear;
@@ -21,7 +23,8 @@ void check_loss(const Loss& loss, const Inputs& inputs) {
   }
 }
 
-std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Options& options) {
+std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Options& options,
+                                      Clock::time_point start) {
   check_loss(loss, inputs);
   auto record = std::make_shared<FitRecord>(loss);
   record->level = options.level;
@@ -45,15 +48,17 @@ std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Opt
   using Kind = CovarianceRequest::Kind;
   const Kind kind = inputs.covariance().kind;
   const bool infer = options.inference != Inference::none && solution.converged();
+  std::optional<Covariance> covariance;
   if (infer && kind == Kind::bootstrap) {
     bootstrap(inputs, options, *record);
   } else if (infer) {
-    const Covariance covariance = estimate_covariance(*estimator, solution, kind, clusters);
-    record_covariance(*estimator, solution, covariance, *record);
-    // A profile trusts the likelihood, which a sandwich was asked for in order not to do.
-    if (kind == Kind::automatic || kind == Kind::model) {
-      profile_where_needed(*estimator, solution, covariance, *record);
-    }
+    covariance = estimate_covariance(*estimator, solution, kind, clusters);
+    record_covariance(*estimator, solution, *covariance, *record);
+  }
+  record->seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  // A profile trusts the likelihood, which a sandwich was asked for in order not to do.
+  if (covariance && (kind == Kind::automatic || kind == Kind::model)) {
+    profile_where_needed(*estimator, solution, *covariance, *record);
   }
   record->passes = 1 + estimator->objective().passes();  // The first made the Gram matrix.
   return record;
@@ -61,11 +66,10 @@ std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Opt
 
 template <class... Data>
 Fit timed_fit(const Loss& loss, const Options& options, const Data&... data) {
-  const auto start = std::chrono::steady_clock::now();
+  const auto start = Clock::now();
   std::shared_ptr<FitRecord> record;
-  const auto work = [&] { record = fit_inputs(Inputs(data..., options), loss, options); };
+  const auto work = [&] { record = fit_inputs(Inputs(data..., options), loss, options, start); };
   with_threads(options.threads, std::cref(work));
-  record->seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return Fit(std::move(record));
 }
 

@@ -4,7 +4,6 @@
 #include "solvers/continuation.hpp"
 #include "solvers/line_search.hpp"
 #include "solvers/local_metric.hpp"
-#include "solvers/solvers.hpp"
 
 #include <ceres/first_order_function.h>
 #include <ceres/gradient_problem.h>

@@ -1,4 +1,3 @@
-#include "solvers/solvers.hpp"
 
 namespace mest {
 namespace {

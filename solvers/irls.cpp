@@ -2,7 +2,6 @@
 // creeps near a kink, so the step is corrected by the last few steps, and its length is searched.
 #include "solvers/continuation.hpp"
 #include "solvers/descent.hpp"
-#include "solvers/solvers.hpp"
 
 namespace mest {
 namespace {

@@ -3,7 +3,6 @@
 #include "framework/linear_algebra.hpp"
 #include "solvers/continuation.hpp"
 #include "solvers/descent.hpp"
-#include "solvers/solvers.hpp"
 
 #include <cmath>
 

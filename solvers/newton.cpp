@@ -1,6 +1,5 @@
 #include "solvers/continuation.hpp"
 #include "solvers/descent.hpp"
-#include "solvers/solvers.hpp"
 
 namespace mest {
 namespace {

@@ -391,8 +391,16 @@ BOOST_AUTO_TEST_CASE(ticks_say_where_they_are_in_any_units) {
 }
 
 BOOST_AUTO_TEST_CASE(a_long_name_is_cut_between_characters) {
-  BOOST_TEST(reporting::shortened("größer als alles", 40) == "größ…");
-  BOOST_TEST(reporting::shortened("温度温度温度", 40) == "温度…");
+  for (const std::string name : {"größer als alles", "温度温度温度温度"}) {
+    for (int width = 20; width < reporting::width_of(name); ++width) {
+      const std::string cut = reporting::shortened(name, width);
+      BOOST_TEST_REQUIRE(cut.ends_with("…"));
+      const std::size_t kept = cut.size() - std::string_view("…").size();
+      const bool continues_a_character = (name.at(kept) & 0xC0) == 0x80;
+      BOOST_TEST((name.starts_with(cut.substr(0, kept)) && !continues_a_character));
+      BOOST_TEST(reporting::width_of(cut) <= width);
+    }
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

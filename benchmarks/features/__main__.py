@@ -78,7 +78,9 @@ class Bench:
         if case.command == "fit":
             seconds, fits = timed(fit)
             answer = fits[0].table[case.answer][: fits[0].rank]
-            return seconds, min(each.seconds for each in fits), answer
+            # The library's own clock stops at the standard errors.
+            library = None if case.name == "profile" else min(each.seconds for each in fits)
+            return seconds, library, answer
         if case.command == "predict":
             model = fit()
             model.save(self.folder / "model.json")

@@ -6,10 +6,9 @@ import numpy as np
 
 from .contender import Answer
 from .data import Data
-from .objectives import Objective, robust_scale
+from .fits import Fit
 
-# Relative to the objective. The first leaves room for rounding, the second also for the tolerance
-# on the scale of a robust loss, on which the objective depends to first order.
+# Relative to the objective: room for rounding, and for a normaliser that was found by quadrature.
 ROUNDING = 1e-11
 REPORTING_TOLERANCE = 1e-8
 
@@ -19,12 +18,15 @@ class MestError(Exception):
 
 
 class Referee:
-    def __init__(self, data: Data, objective: Objective, mest: Answer) -> None:
+    def __init__(self, data: Data, fit: Fit, mest: Answer) -> None:
         self._data = data
-        self._objective = objective
-        self._residuals = data.y - data.x @ mest.estimates
-        self._scale = robust_scale(self._residuals)
-        self._optimum = objective(self._residuals, mest, self._scale)
+        self._fit = fit
+        self._residuals = data.y - fit.model(data.x, mest.estimates)
+        self._scale = float(mest.fields["scale"])
+        self._spread = (
+            float(np.median(np.abs(self._residuals - np.median(self._residuals)))) / 0.6745
+        )
+        self._optimum = fit.objective(self._residuals, mest, self._scale)
         reported = mest.fields["objective"]
         if not math.isclose(reported, self._optimum, rel_tol=REPORTING_TOLERANCE):
             raise MestError(f"it reports an objective of {reported}, not {self._optimum}")
@@ -37,10 +39,10 @@ class Referee:
         """
         if not np.all(np.isfinite(answer.estimates)):
             return math.inf
-        residuals = self._data.y - self._data.x @ answer.estimates
-        excess = self._objective(residuals, answer, self._scale) - self._optimum
+        residuals = self._data.y - self._fit.model(self._data.x, answer.estimates)
+        excess = self._fit.objective(residuals, answer, self._scale) - self._optimum
         rounding = ROUNDING * abs(self._optimum)
         if excess < -rounding:
             raise MestError(f"{name} found an objective that is lower by {-excess:.3g}")
-        squared_distance = float(np.sum((residuals - self._residuals) ** 2)) / self._scale**2
+        squared_distance = float(np.sum((residuals - self._residuals) ** 2)) / self._spread**2
         return math.sqrt(max(squared_distance, 2 * (excess - rounding)) / self._data.size.columns)

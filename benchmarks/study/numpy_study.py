@@ -63,7 +63,7 @@ def student_t(x: Array, y: Array) -> Estimates:
         return half * mean_log + normaliser, gradient
 
     first = np.linalg.solve(x.T @ x, x.T @ y)
-    start = np.append(first, np.log([0.75 * np.std(y - x @ first), 5]))
+    start = np.append(first, np.log([0.75 * float(np.std(y - x @ first)), 5]))
     found = optimize.minimize(likelihood, start, jac=True, method="L-BFGS-B").x
     scale, df = np.exp(found[-2:])
     # The expected information, which has a closed form.

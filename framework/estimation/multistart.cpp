@@ -142,6 +142,7 @@ class Search {
     const double first_scale = objective_.scale(x);
     const std::span<const double> coefficients(x.data(), objective_.coefficients());
     const double rounding = objective_.model().rounding(coefficients, first_scale);
+    least_rounding_ = std::min(least_rounding_, rounding);
     const double least_scale = std::min(1e3 * rounding, 1e-4 * first_scale);
     objective_.begin_attempt(least_scale, [&](std::span<const double> reached) {
       return basin_ && basin_->holds(objective_, reached);
@@ -153,10 +154,11 @@ class Search {
     if (solution.scale < (solution.converged() ? least_scale : 1e-4 * first_scale)) {
       solution.ending = Ending::collapsed;
     }
-    // Coefficients that ran off to a fill value leave the other rows' residuals no digits.
+    // Coefficients that began at a fill value, or ran off to one, leave the other rows' residuals
+    // no digits.
     const double lost = objective_.model().rounding(
         std::span(solution.x).first(objective_.coefficients()), solution.scale);
-    if (solution.converged() && lost > std::max(1e-3 * solution.scale, 1e3 * rounding)) {
+    if (solution.converged() && lost > std::max(1e-3 * solution.scale, 1e3 * least_rounding_)) {
       solution.ending = Ending::stalled;
     }
     attempt.interior = solution.converged() && undetermined_shapes(objective_, solution.x).empty();
@@ -170,7 +172,8 @@ class Search {
   Objective& objective_;
   const Solver& solver_;
   std::optional<Attempt> best_;
-  std::optional<Basin> basin_;  // Of best_.
+  std::optional<Basin> basin_;        // Of best_.
+  double least_rounding_ = infinity;  // At any of the starts.
 };
 
 // On many rows, the location, scale and shapes are first fitted to a sample of the residuals.

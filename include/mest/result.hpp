@@ -98,6 +98,7 @@ class Fit {
   [[nodiscard]] Index rows_dropped() const;
   [[nodiscard]] Index rank() const;
   [[nodiscard]] double level() const;
+  /// From the data to the estimates and their standard errors; profile intervals come after.
   [[nodiscard]] double seconds() const;
 
   [[nodiscard]] const FitRecord& record() const { return *record_; }
