@@ -34,6 +34,7 @@ std::vector<double> outputs_at(const Loss& loss, double u, std::span<const doubl
   std::fill_n(block[0], kernels::lanes, u);
   bound.evaluate(block[0], 1, block[1]);
   std::vector<double> values;
+  values.reserve(bound.outputs());
   for (Index j = 0; j < bound.outputs(); ++j) values.push_back(*block[1 + j]);
   return values;
 }

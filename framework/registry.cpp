@@ -34,6 +34,7 @@ class Registry {
     const std::scoped_lock lock(mutex_);
     if (const auto found = position(name); found != entries_.end()) return *found;
     std::vector<std::string> names;
+    names.reserve(entries_.size());
     for (const Entry& entry : entries_) names.push_back(name_of(entry));
     fail("there is no {} `{}`.{} Choose from: {}", kind_, name, suggestion(name, names),
          fmt::join(names, ", "));

@@ -98,6 +98,7 @@ Inputs::Inputs(MatrixView x, VectorView y, const CurveFunction& curve, const Opt
   for (Index j = 0; j < x.columns; ++j) regression_.columns.push_back(source_of(x.column(j)));
   if (curve) {
     std::vector<Expr> inputs;
+    inputs.reserve(x.columns + options.start.size());
     for (int j = 0; j < x.columns + std::ssize(options.start); ++j) inputs.push_back(input(j));
     const std::span<const Expr> all(inputs);
     read_curve(curve(all.first(x.columns), all.subspan(x.columns)), options);
@@ -221,16 +222,16 @@ std::shared_ptr<RowSet> Inputs::usable_rows(bool thorough) {
   set->size = rows_dropped_ = 0;
   for (Index row = 0; row < rows(); ++row) {
     const double scale = scaled ? row_scale(row) : 1;
-    bool missing = std::isnan(scale) || (cluster_ && std::isnan(cluster_->values[row]));
-    const NamedValues* infinite = nullptr;
-    for (const NamedValues& column : columns.first(suspect[row] != 0 ? columns.size() : 0)) {
-      missing |= std::isnan(column.values[row]);
-      if (infinite == nullptr && std::isinf(column.values[row])) infinite = &column;
-    }
+    const auto checked = columns.first(suspect[row] != 0 ? columns.size() : 0);
+    const bool missing = std::isnan(scale) || (cluster_ && std::isnan(cluster_->values[row])) ||
+                         std::ranges::any_of(checked, [&](const NamedValues& column) {
+                           return std::isnan(column.values[row]);
+                         });
     if (missing && scale != 0) ++rows_dropped_;
     if (missing || scale == 0) continue;
-    if (infinite != nullptr)
-      fail("{}: the value is not a finite number", place(row, infinite->name));
+    for (const auto& [name, values] : checked) {
+      if (std::isinf(values[row])) fail("{}: the value is not a finite number", place(row, name));
+    }
     if (scaled)
       set->scales.push_back(offset != nullptr ? scale * std::exp(-(*offset)[row]) : scale);
     set->add(row, rows());

@@ -59,6 +59,7 @@ bool reseat(const Group& group, const BoundLoss& loss, double scale, std::span<d
             std::vector<double>& x) {
   if (group.rows.empty()) return false;
   std::vector<double> steps;
+  steps.reserve(group.rows.size());
   for (std::size_t k = 0; k < group.rows.size(); ++k)
     steps.push_back(residuals[group.rows[k]] / group.rates[k]);
   // A row's own value, since halfway between two may be near neither.

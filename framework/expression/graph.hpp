@@ -21,8 +21,6 @@ struct Expr::Node {
 /// A node, simplified where constants allow it.
 Expr make(Op op, std::vector<Expr> operands);
 
-Expr input(int index);
-
 /// The derivative with respect to an input. At a kink it is the right-hand one.
 Expr derivative(const Expr& expr, int index);
 

@@ -38,7 +38,7 @@ class Frame {
   VectorView computed(const Expr& expr, std::span<const VectorView> columns);
 
  private:
-  VectorView input_values(const Variable::Input& input);
+  VectorView input_values(const Variable::Input& wanted);
   void add_term(const Formula& formula, const Term& term, std::vector<kernels::Source>& columns);
 
   const Table* table_;

@@ -25,6 +25,7 @@ Matrix upper_root(const Matrix& matrix) {
 // The derivatives in the parameters, then the value.
 Program curve_program(const CoefficientSet& set) {
   std::vector<Expr> outputs;
+  outputs.reserve(set.estimates.size() + 1);
   for (Index j = 0; j < std::ssize(set.estimates); ++j) {
     outputs.push_back(derivative(*set.curve, static_cast<int>(set.columns + j)));
   }

@@ -25,6 +25,7 @@ std::vector<kernels::Source> sources_of(const Fit& fit, MatrixView x) {
     fail("the matrix has {} columns, but the fit has {}", x.columns, set.columns);
   }
   std::vector<kernels::Source> columns;
+  columns.reserve(x.columns);
   for (Index j = 0; j < x.columns; ++j) columns.push_back(source_of(x.column(j)));
   return columns;
 }

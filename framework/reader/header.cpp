@@ -68,6 +68,7 @@ class Rows {
   [[nodiscard]] std::vector<std::string> names_from(const Record& record,
                                                     Separator separator) const {
     std::vector<std::string> names;
+    names.reserve(record.cells.size());
     for (const Cell& cell : record.cells) names.push_back(cell.text());
     if (record.comment) {
       names[0] = trimmed(std::string_view(names[0]).substr(1));

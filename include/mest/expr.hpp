@@ -36,6 +36,9 @@ class Expr {
   std::shared_ptr<const Node> node_;
 };
 
+/// The Expr that stands for input `index` of a formula.
+Expr input(int index);
+
 Expr operator-(const Expr& a);
 Expr operator+(const Expr& a, const Expr& b);
 Expr operator-(const Expr& a, const Expr& b);

@@ -90,9 +90,6 @@ struct LossSpec {
   std::optional<Expr> quantile;
 };
 
-/// The Expr that stands for input `index` of a formula.
-Expr input(int index);
-
 template <class F>
 concept NamedLoss = requires { std::string_view{F::name}; };
 
