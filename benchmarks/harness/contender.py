@@ -99,22 +99,23 @@ def environment(threads: int) -> dict[str, str]:
 
 
 def read_answers(process: subprocess.Popen[str], limit: float) -> tuple[list[str], bool]:
-    """Return the lines of JSON, and whether the first fit was stopped at `limit` seconds."""
+    """Return the lines of JSON, and whether it was stopped for `limit` seconds of silence."""
     assert process.stdout is not None
     messages = (line for line in process.stdout if line.startswith("{"))
-    announcement = next(messages, "")
+    lines = [next(messages, "")]
     expired = threading.Event()
 
     def cut_off() -> None:
         expired.set()
         process.kill()
 
-    timer = threading.Timer(limit, cut_off)
-    timer.daemon = True
-    timer.start()
-    first = next(messages, "")
-    timer.cancel()
-    lines = [announcement, first, *messages]
+    # A peer that draws random subsamples can hang on any run, not only the first.
+    while lines[-1]:
+        timer = threading.Timer(limit, cut_off)
+        timer.daemon = True
+        timer.start()
+        lines.append(next(messages, ""))
+        timer.cancel()
     return [line for line in lines if line.endswith("\n")], expired.is_set()
 
 
