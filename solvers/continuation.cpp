@@ -8,7 +8,6 @@
 namespace mest {
 namespace {
 
-constexpr double first_width = 0.25;
 constexpr double narrowing = 8;
 
 // Near a kink the optimum moves in proportion to the width, so the last move predicts the next.
@@ -32,7 +31,7 @@ void follow_smoothing(Problem& problem, std::vector<double>& x, const SmoothMini
   const double share = real(problem.coefficients()) / real(problem.rows());
   const bool linear = problem.judged_curvature() == Curvature::none;
   Vector previous;
-  for (double width = first_width;;) {
+  for (double width = problem.first_smoothing();;) {
     problem.set_smoothing(width);
     const bool last = width <= problem.finest_smoothing();
     if (!minimise(last && !linear ? 0 : 0.01 * std::sqrt(width * share)) || last) break;

@@ -67,6 +67,10 @@ class Frugality {
     if (reweighted_ || always_exact_) return fresh();
     if (rate > 0.4) ++setbacks_;
     if (judged && rate > 0 && distance * rate < goal / 2) return problem_.judged_curvature();
+    // On few columns the exact Hessian costs less than the passes that it saves on a long way.
+    const bool worth_exact =
+        problem_.coefficients() <= 32 && distance <= 0.1 && distance > 1e6 * goal;
+    if (worth_exact && !std::exchange(had_exact_, true)) return Curvature::exact;
     return rate > 0.4 || distance > 0.03 ? fresh() : Curvature::none;
   }
 
@@ -74,6 +78,7 @@ class Frugality {
   const Problem& problem_;
   bool reweighted_;
   bool always_exact_;
+  bool had_exact_ = false;
   int setbacks_ = 0;
   double last_distance_ = infinity;
 };

@@ -23,7 +23,8 @@ Index approach(Problem& problem, std::vector<double>& x) {
   // Smoothing over m rows misses the vertex by a distance within which about sqrt(m p) rows lie.
   const double smoothed_rows = std::min(std::cbrt(n * n * p), thinner_side(problem.loss()) * n / 2);
   const double in_doubt = (3 * std::sqrt(smoothed_rows * p)) + (2 * p);
-  if (n < 4 * in_doubt || n < 300) return problem.rows();
+  // Smoothing over hardly more rows than coefficients is as hard as the kink itself.
+  if (n < 4 * in_doubt || n < 300 || (smoothed_rows < 4 * p && n < 5000)) return problem.rows();
 
   double width = 4 * smoothed_rows / n;  // Right for residuals whose scale is about 1.
   for (int stage = 0; stage < 8; ++stage) {

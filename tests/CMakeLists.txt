@@ -18,13 +18,18 @@ target_compile_definitions(mest_tests PRIVATE MEST_PROGRAM="$<TARGET_FILE:mest_c
   EXAMPLE_PLUGIN="$<TARGET_FILE:two_piece_t>" OTHER_VERSION="$<TARGET_FILE:other_version>"
   NAME_TAKEN="$<TARGET_FILE:name_taken>" NO_PLUGIN="$<TARGET_FILE:mest>")
 # The tests spend their time in the library, and their own code compiles far faster this way.
-target_compile_options(mest_tests PRIVATE -O1)
+target_compile_options(mest_tests PRIVATE $<IF:$<BOOL:${MEST_SANITIZE}>,-O0,-O1>)
 
 # Each file holds the suite of its own name.
 foreach(source ${suites})
   cmake_path(GET source STEM name)
-  add_test(NAME ${name} COMMAND mest_tests --run_test=${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  # The sanitizers are 15 times as slow, and would learn nothing from the same fit many times.
+  add_test(NAME ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND mest_tests
+    --run_test=${name}$<$<BOOL:${MEST_SANITIZE}>::!@monte_carlo>)
 endforeach()
+if(MEST_SANITIZE)
+  set_tests_properties(stress_test PROPERTIES ENVIRONMENT MEST_STRESS_DRAWS=6)
+endif()
 
 add_subdirectory(fuzz)
 

@@ -6,7 +6,7 @@ namespace mest::test {
 
 BOOST_AUTO_TEST_SUITE(interval_test)
 
-BOOST_AUTO_TEST_CASE(default_intervals_cover) {
+BOOST_AUTO_TEST_CASE(default_intervals_cover, *boost::unit_test::label("monte_carlo")) {
   // With 150 draws a true 95% falls below 87% about once in 10,000; benchmarks/ has the full study.
   constexpr int draws = 150;
   for (const char* text :

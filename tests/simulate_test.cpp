@@ -59,7 +59,7 @@ std::string edited(std::string_view from, std::string_view to) {
 
 BOOST_AUTO_TEST_SUITE(simulate_test)
 
-BOOST_AUTO_TEST_CASE(efficiencies_are_those_of_theory) {
+BOOST_AUTO_TEST_CASE(efficiencies_are_those_of_theory, *boost::unit_test::label("monte_carlo")) {
   Study study{.sizes = {5000}, .coefficients = {1, 2}, .noise = {Gaussian{}}, .replications = 1200};
   study.estimators = {{Gaussian{}}, {Laplace{}}, {Huber{}}};
   const StudyResult normal = simulate(study);
@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(the_figures_of_a_sample_mean_and_their_errors_are_the_textb
   BOOST_TEST(mean.efficiency.error == 0);
 }
 
-BOOST_AUTO_TEST_CASE(the_error_of_an_efficiency_is_its_spread_over_seeds) {
+BOOST_AUTO_TEST_CASE(the_error_of_an_efficiency_is_its_spread_over_seeds, *boost::unit_test::label("monte_carlo")) {
   Study study{.sizes = {20}, .coefficients = {0}, .noise = {Gaussian{}}, .replications = 100};
   study.estimators = {{Gaussian{}}, {Laplace{}}};
   Eigen::ArrayXd values(100);

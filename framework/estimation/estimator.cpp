@@ -103,7 +103,9 @@ Starts Estimator::starts() const {
   const bool redescending = traits.robust && !traits.convex;
   const bool may_prefer = (traits.robust || !traits.convex) && model_->rows() <= 100;
   if ((!redescending && !may_prefer) || model_->rows() <= model_->size() + 1) return found;
-  Start resistant = search_s_estimate(*model_, found, objective_.options().seed);
+  Start resistant =
+      search_s_estimate(*model_, found, redescending ? Effort::deepest_valley : Effort::any_valley,
+                        objective_.options().seed);
   if (resistant.scale == 0) found.exact = resistant.x;
   if (!(resistant.scale > 0 && resistant.scale < infinity))
     resistant.scale = found.candidates.front().scale;

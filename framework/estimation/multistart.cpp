@@ -49,8 +49,7 @@ class Basin {
  public:
   Basin(Objective& objective, const Solution& solution)
       : centre_(view(solution.x)), floor_(solution.objective) {
-    const Evaluation& at = objective.evaluate(solution.x, Curvature::exact);
-    hessian_ = Eigen::Map<const Matrix>(at.hessian.data(), objective.size(), objective.size());
+    hessian_ = hessian_of(objective.evaluate(solution.x, Curvature::exact));
     factor_ = Cholesky::of(hessian_);
   }
 

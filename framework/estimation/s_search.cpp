@@ -130,35 +130,42 @@ void keep_best(std::vector<Start>& candidates, std::size_t count) {
 
 }  // namespace
 
-Index subset_count(Index rows, Index coefficients) {
+Index subset_count(Index rows, Index coefficients, Effort effort) {
   // Enough to draw a clean one from half-bad data but once in 1000, up to a limit. On few rows the
   // S-scale has many shallow minima, and subsets are cheap.
   const double for_breakdown = std::log(1e-3) / std::log1p(-std::exp2(-real(coefficients)));
   const double limit = std::clamp(1e6 / square(real(coefficients)), 20.0, 500.0);
-  return static_cast<Index>(
-      std::max(std::min(for_breakdown, limit), std::min(1e5 / real(rows), 2 * limit)));
+  const double for_depth =
+      effort == Effort::deepest_valley ? std::min(1e5 / real(rows), 2 * limit) : 0;
+  return static_cast<Index>(std::max(std::min(for_breakdown, limit), for_depth));
 }
 
-Start search_s_estimate(const Model& model, const Starts& others, std::uint64_t seed) {
+Start search_s_estimate(const Model& model, const Starts& others, Effort effort,
+                        std::uint64_t seed) {
+  const bool deep = effort == Effort::deepest_valley;
+  const std::size_t kept = deep ? 2 * finalists : 3;
   const Index size = model.size();
   const Vector& base = others.candidates.front().x;
   Sample small(model, base, 200 + (10 * size), seed);
   std::vector<Start> best;
-  for (Index k = 0; k < subset_count(model.rows(), size); ++k) {
+  const Index subsets = subset_count(model.rows(), size, effort);
+  for (Index k = 0; k < subsets; ++k) {
     Start candidate{small.elemental(scramble(seed, k)), 0};
-    const double to_beat = best.size() < 2 * finalists ? infinity : best.back().scale;
-    // One that is far worse than the rest will not catch up in two steps.
-    candidate.scale = small.scale(candidate.x, (small.is_whole() ? 4 : 2) * to_beat, 0.1);
-    if (candidate.scale == infinity) continue;
-    for (int steps = 0; steps < 2 && candidate.scale > 0; ++steps) small.improve(candidate);
+    const double to_beat = best.size() < kept ? infinity : best.back().scale;
+    if (deep) {
+      // One that is far worse than the rest will not catch up in two steps.
+      candidate.scale = small.scale(candidate.x, (small.is_whole() ? 4 : 2) * to_beat, 0.1);
+      if (candidate.scale == infinity) continue;
+      for (int steps = 0; steps < 2 && candidate.scale > 0; ++steps) small.improve(candidate);
+    }
     candidate.scale = small.scale(candidate.x, to_beat);
     if (!(candidate.scale < infinity)) continue;
     best.push_back(std::move(candidate));
-    keep_best(best, 2 * finalists);
+    keep_best(best, kept);
     if (best.front().scale == 0) break;
   }
   best.insert(best.end(), others.candidates.begin(), others.candidates.end());
-  for (Start& candidate : best) small.refine(candidate, small.is_whole() ? 200 : 5, 1e-4);
+  for (Start& candidate : best) small.refine(candidate, deep && small.is_whole() ? 200 : 5, 1e-4);
   keep_best(best, finalists);
   if (small.is_whole()) return best.front();
 

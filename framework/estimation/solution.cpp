@@ -1,5 +1,6 @@
 #include "framework/estimation/solution.hpp"
 
+#include "framework/estimation/near_kink.hpp"
 #include "framework/problem/objective.hpp"
 
 #include <fmt/format.h>
@@ -7,7 +8,8 @@
 namespace mest {
 
 Solution run_solver(Objective& objective, const Solver& solver, std::vector<double> x) {
-  if (!objective.out_of_iterations()) solver.minimise(objective, x);
+  const bool solved = !objective.out_of_iterations() && solve_near_kink(objective, solver, x);
+  if (!solved && !objective.out_of_iterations()) solver.minimise(objective, x);
   objective.set_smoothing(0);
   const Verdict verdict = objective.judge(x);
   Solution solution{.x = std::move(x), .ending = Ending::converged, .distance = verdict.distance};

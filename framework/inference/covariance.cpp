@@ -15,11 +15,6 @@ using Kind = CovarianceRequest::Kind;
 constexpr std::array<std::string_view, 8> kind_names{"auto", "model", "hc0",     "hc1",
                                                      "hc2",  "hc3",   "cluster", "bootstrap"};
 
-Eigen::Map<const Matrix> hessian_of(const Evaluation& at) {
-  const Index size = std::ssize(at.gradient);
-  return {at.hessian.data(), size, size};
-}
-
 // The width covers a share of the rows that shrinks as n^(-1/3), as Hall and Sheather's (1988)
 // does, beyond those that the fit itself puts at 0.
 double kernel_width(const Objective& objective, std::span<const double> x) {

@@ -61,7 +61,8 @@ class ReflectedModel final : public Model {
 class Profile {
  public:
   Profile(Statement statement, const Model& model, const Solution& best, double critical_root)
-      : objective_((statement.model = &model, statement), options_),
+      : options_{.tolerance = 0.01 / std::sqrt(real(model.rows())), .max_iterations = 300},
+        objective_((statement.model = &model, statement), options_),
         solver_(choose_solver("auto", objective_)),
         best_(best),
         critical_root_(critical_root) {
@@ -129,8 +130,7 @@ class Profile {
     return std::sqrt(std::max(2 * drop, 0.0));
   }
 
-  // The deviance is then right to about n * 1e-10.
-  const Options options_{.tolerance = 1e-5, .max_iterations = 300};
+  const Options options_;  // Its tolerance leaves the deviance right to about 1e-4.
   Objective objective_;
   const Solver& solver_;
   const Solution& best_;

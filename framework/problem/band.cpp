@@ -26,16 +26,18 @@ Matrix leverage_sketch(const Model& model) {
   return directions;
 }
 
-// Evaluates the objective, and gives the rows with the least |u| / sqrt(1 + relative leverage).
-std::vector<Index> choose_band(Objective& objective, std::span<const double> x, Index wanted) {
+}  // namespace
+
+std::vector<Index> rows_near_fit(Objective& objective, std::span<const double> x, Index wanted,
+                                 Curvature curvature) {
   const Index rows = objective.rows();
   if (2 * wanted >= rows) {
-    objective.evaluate(x, Curvature::none);
+    objective.evaluate(x, curvature);
     return sample_rows(rows, rows, 0);
   }
   const Matrix sketch = leverage_sketch(objective.model());
   const auto keys = make_row_buffer(rows);
-  objective.evaluate(x, Curvature::none, [&](const RowBlock& block) {
+  objective.evaluate(x, curvature, [&](const RowBlock& block) {
     const Block moves(sketch_size);
     for (Index k = 0; k < sketch_size; ++k) {
       kernels::active().combine(block.z, &sketch(0, k), nullptr, block.padded, moves[k]);
@@ -58,13 +60,12 @@ std::vector<Index> choose_band(Objective& objective, std::span<const double> x, 
   return band;
 }
 
-}  // namespace
-
 BandSolution solve_on_band(Objective& objective, std::span<const double> x, Index band_rows) {
   const Model& model = objective.model();
   const Index size = model.size();
   const double scale = objective.scale(x);
-  const std::vector<Index> band = choose_band(objective, x, std::max(band_rows, (2 * size) + 32));
+  const std::vector<Index> band =
+      rows_near_fit(objective, x, std::max(band_rows, (2 * size) + 32), Curvature::none);
   const Evaluation& at = objective.evaluate(x, Curvature::none);
   BandSolution solution;
   solution.step = Vector::Zero(size);

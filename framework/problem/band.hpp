@@ -7,6 +7,10 @@
 
 namespace mest {
 
+/// Evaluates the objective, and gives the rows with the least |u| / sqrt(1 + relative leverage).
+std::vector<Index> rows_near_fit(Objective& objective, std::span<const double> x, Index wanted,
+                                 Curvature curvature);
+
 struct BandSolution {
   Vector step;
   /// The objective at x less the dual bound. Infinite if the band gave no bound.

@@ -124,6 +124,7 @@ const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curva
   result.units.assign(size(), 1);
   std::fill_n(result.units.begin(), coefficients(), at.scale);
   set_derivatives(x, std::move(sums));
+  if (other_rows_) add_other_rows(x);
   set_resolution(x, constant);
   if (!std::isfinite(result.objective) || !view(result.gradient).allFinite()) {
     result.objective = infinity;
@@ -173,6 +174,23 @@ void Objective::set_derivatives(std::span<const double> x, Derivatives sums) {
     const ShapeScale shape_scale(loss().shapes()[layout_.shapes[j - first_shape]]);
     hessian(j, j) += sums.gradient[j] * shape_scale.to_shape(x[j]).curvature;
   }
+}
+
+void Objective::stand_for(const Evaluation& whole, std::span<const double> x) {
+  const Evaluation& own = evaluate(x, Curvature::exact);
+  other_rows_ = {view(x), view(whole.gradient) - view(own.gradient),
+                 hessian_of(whole) - hessian_of(own)};
+  add_other_rows(x);
+}
+
+void Objective::add_other_rows(std::span<const double> x) {
+  const auto& [centre, gradient, hessian] = *other_rows_;
+  const Vector step = view(x) - centre;
+  const Vector change = times(hessian, step);
+  Evaluation& result = last_.evaluation;
+  result.objective += step.dot(gradient + change / 2);
+  view(result.gradient) += gradient + change;
+  if (result.curvature != Curvature::none) view(result.hessian) += hessian.reshaped();
 }
 
 // What tolerance and rounding come to at this point. None of it depends on the data's units.

@@ -44,6 +44,7 @@ class Objective final : public Problem {
   const Evaluation& evaluate(std::span<const double> x, Curvature curvature) override;
   [[nodiscard]] double residual_quantile(double share) const override;
   void set_smoothing(double width) override { smoothing_ = width; }
+  [[nodiscard]] double first_smoothing() const override { return first_smoothing_; }
   [[nodiscard]] double finest_smoothing() const override;
   Verdict judge(std::span<const double> x) override;
   [[nodiscard]] double tolerance() const override { return tolerance_; }
@@ -64,6 +65,9 @@ class Objective final : public Problem {
 
   void set_scale(double scale) { scale_ = scale; }
   void set_tolerance(double tolerance) { tolerance_ = tolerance; }
+  void set_first_smoothing(double width) { first_smoothing_ = width; }
+  /// Adds the quadratic that makes this objective agree at x with one of more rows.
+  void stand_for(const Evaluation& whole, std::span<const double> x);
   /// Holds a parameter at a value, or frees it again.
   void pin(Index parameter, double value);
   void release(Index parameter);
@@ -111,12 +115,19 @@ class Objective final : public Problem {
     double smoothing = 0;
   };
 
+  struct Quadratic {
+    Vector centre;
+    Vector gradient;
+    Matrix hessian;
+  };
+
   [[nodiscard]] bool is_here(const Where& where, std::span<const double> x) const;
   [[nodiscard]] std::span<const double> head(std::span<const double> x) const {
     return x.first(coefficients());
   }
   [[nodiscard]] double final_objective(std::span<const double> x, double scale) const;
   void set_derivatives(std::span<const double> x, Derivatives sums);
+  void add_other_rows(std::span<const double> x);
   void set_resolution(std::span<const double> x, double constant);
 
   Statement statement_;
@@ -126,7 +137,9 @@ class Objective final : public Problem {
   std::vector<double> upper_;
   double scale_ = 1;
   double smoothing_ = 0;
+  double first_smoothing_ = 0.25;
   double tolerance_;
+  std::optional<Quadratic> other_rows_;
 
   struct {
     Where where;
@@ -150,6 +163,10 @@ class Objective final : public Problem {
   std::function<bool(std::span<const double>)> futile_;
   int passes_ = 0;
 };
+
+inline Eigen::Map<const Matrix> hessian_of(const Evaluation& at) {
+  return {at.hessian.data(), std::ssize(at.gradient), std::ssize(at.gradient)};
+}
 
 /// The objective at `to` less that at `from`. Near the optimum, or beside a huge outlier, the
 /// difference is lost in rounding; then the gradients give it, by the trapezoid rule.

@@ -57,8 +57,7 @@ std::vector<Index> free_parameters(const Problem& problem, std::span<const doubl
 
 Matrix ridged_hessian(const Problem& problem, const Evaluation& evaluation,
                       std::span<const Index> free, double ridge) {
-  const Eigen::Map<const Matrix> whole(evaluation.hessian.data(), problem.size(), problem.size());
-  Matrix hessian = whole(free, free);
+  Matrix hessian = hessian_of(evaluation)(free, free);
   for (Index j = 0; j < hessian.rows(); ++j) {
     hessian(j, j) += ridge * (std::abs(hessian(j, j)) +
                               real(problem.rows()) / square(evaluation.units[free[j]]));

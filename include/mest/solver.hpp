@@ -79,6 +79,8 @@ class Problem {
 
   /// Rounds a kink at u = 0 off over this width in u. 0 restores the loss itself.
   virtual void set_smoothing(double width) = 0;
+  /// The width to start with, which is less where x is known to be near the optimum.
+  [[nodiscard]] virtual double first_smoothing() const = 0;
   /// The width below which smoothing is lost in the tolerance.
   [[nodiscard]] virtual double finest_smoothing() const = 0;
 
