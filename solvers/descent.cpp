@@ -83,23 +83,46 @@ class Frugality {
   double last_distance_ = infinity;
 };
 
+// Along a ridge on which the likelihood is flat, steps can go on for ever and gain nothing.
+class Patience {
+ public:
+  bool lasts(const Evaluation& at, double distance) {
+    const bool gained =
+        at.objective < objective_ - at.objective_rounding || distance < distance_ / 2;
+    if (gained) {
+      objective_ = at.objective;
+      distance_ = distance;
+      idle_steps_ = 0;
+    }
+    return ++idle_steps_ <= most_idle_steps;
+  }
+
+ private:
+  static constexpr int most_idle_steps = 40;
+  double objective_ = infinity;
+  double distance_ = infinity;
+  int idle_steps_ = 0;
+};
+
 }  // namespace
 
 bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rough) {
-  constexpr int most_idle_steps = 8;
+  constexpr int most_tiny_steps = 8;
+  Patience patience;
   Frugality frugality(problem, metric);
   Evaluation here = problem.evaluate(x, frugality.fresh());
   if (here.objective == infinity) return false;
   LocalMetric local(problem, x, here);
   Secants secants;
-  for (int idle = 0; idle < most_idle_steps;) {
+  for (int tiny = 0; tiny < most_tiny_steps;) {
     const Vector direction = secants.direction(local, view(here.gradient));
     const double squared_decrement = -view(here.gradient).dot(direction);
     if (has_arrived(problem, x, here, std::abs(squared_decrement), rough)) return true;
 
     const double distance = std::sqrt(squared_decrement / here.information);
     const double goal = rough > 0 ? rough : problem.tolerance();
-    if (distance <= here.distance_rounding + (1e-4 * goal)) ++idle;
+    if (distance <= here.distance_rounding + (1e-4 * goal)) ++tiny;
+    if (!patience.lasts(here, distance)) break;
     std::optional<Step> step;
     if (squared_decrement > 0) {
       step = search_line(problem, x, here, direction, frugality.next(distance, goal, rough == 0));

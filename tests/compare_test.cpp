@@ -20,7 +20,8 @@ const RankedFit& entry(const Comparison& comparison, const std::string& label) {
 
 BOOST_AUTO_TEST_SUITE(compare_test)
 
-BOOST_AUTO_TEST_CASE(the_true_noise_model_is_near_the_best_and_gaussian_is_far_behind, *boost::unit_test::label("monte_carlo")) {
+BOOST_AUTO_TEST_CASE(the_true_noise_model_is_near_the_best_and_gaussian_is_far_behind,
+                     *boost::unit_test::label("monte_carlo")) {
   constexpr int seeds = 20;
   for (const std::string text : {"gaussian", "laplace", "quantile(tau=0.5)", "student_t(df=3)",
                                  "cauchy", "logistic", "gumbel", "generalized_normal(beta=4)",

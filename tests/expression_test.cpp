@@ -129,14 +129,15 @@ BOOST_AUTO_TEST_CASE(quantiles_match_sorting) {
 
 BOOST_AUTO_TEST_CASE(every_simd_target_gives_the_same_fits) {
   for (const Index rows : {61, 1403}) {
-    const Sample sample = make_sample(rows, 13, 1); for (const Loss& loss : registered_losses()) {
- const auto estimates = [&] { return vector_of(fit(sample.x, sample.y, loss, {.inference = Inference::none}).estimates()); };
- const VectorXd expected = estimates();
+    const Sample sample = make_sample(rows, 13, 1);
+    for (const Loss& loss : registered_losses()) {
+      const auto estimates = [&] {
+        return vector_of(fit(sample.x, sample.y, loss, {.inference = Inference::none}).estimates());
+      };
+      const VectorXd expected = estimates();
       on_each_target([&] {
         // Each may stop anywhere within the tolerance.
-        BOOST_TEST(
-            difference(estimates(), expected) < 1e-8,
-            loss.name());
+        BOOST_TEST(difference(estimates(), expected) < 1e-8, loss.name());
       });
     }
   }

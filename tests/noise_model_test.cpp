@@ -159,6 +159,17 @@ BOOST_AUTO_TEST_CASE(a_shape_that_runs_to_its_limit_gives_the_limiting_fit) {
   BOOST_TEST((df.lower > 5 && df.lower < 1e3 && df.upper == HUGE_VAL));
 }
 
+BOOST_AUTO_TEST_CASE(a_flat_ridge_does_not_use_up_the_iterations) {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    const Sample sample = make_sample(30, 2, seed, find_loss("generalized_normal(beta=4)"));
+    const Fit found = fit(sample.x, sample.y, ContaminatedNormal{}, {.inference = Inference::none});
+    BOOST_TEST(found.converged(), seed);
+    BOOST_TEST(found.iterations() < 2000, seed);
+    // The normal law is a limit of this family.
+    BOOST_TEST(found.objective() <= fit(sample.x, sample.y, Gaussian{}).objective() + 1e-7, seed);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_collapsing_scale_is_a_named_failure) {
   Sample sample = make_sample(60, 1, 6);
   sample.y.head(45) = (sample.design() * sample.truth).head(45);

@@ -99,7 +99,8 @@ BOOST_AUTO_TEST_CASE(the_figures_of_a_sample_mean_and_their_errors_are_the_textb
   BOOST_TEST(mean.efficiency.error == 0);
 }
 
-BOOST_AUTO_TEST_CASE(the_error_of_an_efficiency_is_its_spread_over_seeds, *boost::unit_test::label("monte_carlo")) {
+BOOST_AUTO_TEST_CASE(the_error_of_an_efficiency_is_its_spread_over_seeds,
+                     *boost::unit_test::label("monte_carlo")) {
   Study study{.sizes = {20}, .coefficients = {0}, .noise = {Gaussian{}}, .replications = 100};
   study.estimators = {{Gaussian{}}, {Laplace{}}};
   Eigen::ArrayXd values(100);

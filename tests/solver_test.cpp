@@ -143,6 +143,22 @@ BOOST_AUTO_TEST_CASE(
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_near_kink_on_many_rows_meets_its_score_equations_in_few_passes) {
+  const Sample sample = make_sample(12'001, 3, 1, find_loss("generalized_normal(beta=1.4)"));
+  for (const char* solver : {"newton", "irls", "ceres"}) {
+    const Fit found = fit(sample.x, sample.y, GeneralizedNormal{}, {.solver = solver});
+    BOOST_TEST_REQUIRE(found.converged());
+    const double beta = found.shapes()[0].estimate;
+    const Eigen::ArrayXd u =
+        (sample.y - sample.design() * vector_of(found.estimates())) / found.scale();
+    const VectorXd psi = beta * u.sign() * u.abs().pow(beta - 1);
+    // A step of 1e-10 changes the mean score by about that, or by more for rows near the kink.
+    BOOST_TEST((sample.design().transpose() * psi).norm() / 12'001 < 1e-7, solver);
+    BOOST_CHECK_CLOSE((psi.array() * u).mean(), 1, 1e-6);
+    BOOST_TEST(found.passes() < 50, solver);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_huber_fit_solves_both_of_its_equations) {
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     const Sample sample =

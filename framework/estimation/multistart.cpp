@@ -103,7 +103,7 @@ class Search {
   // A shape that the likelihood no longer feels on its way to a limit is put at that limit.
   Solution finish() {
     Solution best = std::move(best_->solution);
-    if (best_->interior || !best.converged()) return best;
+    if (best_->interior || !(best.converged() || best.ending == Ending::stalled)) return best;
     for (const Index j : undetermined_shapes(objective_, best.x)) {
       const double lowest = objective_.lower_bounds()[j];
       const double highest = objective_.upper_bounds()[j];

@@ -10,7 +10,7 @@
 namespace mest {
 namespace {
 
-constexpr double first_tolerance = 3e-3;
+constexpr double first_tolerance = 7e-4;
 constexpr int most_rounds = 6;
 
 Index band_size(const Objective& objective) {
@@ -58,8 +58,11 @@ bool solve_near_kink(Objective& objective, const Solver& solver, std::vector<dou
   if (!applies(objective)) return false;
   const double tolerance = objective.tolerance();
   objective.set_tolerance(first_tolerance);
+  const double widest = objective.first_smoothing();
+  double smoothing = objective.finest_smoothing();
+  objective.set_first_smoothing(smoothing);
   solver.minimise(objective, x);
-  double smoothing = objective.finest_smoothing() / 8;
+  objective.set_first_smoothing(widest);
   objective.set_tolerance(tolerance);
 
   std::vector<double> best = x;
@@ -75,7 +78,7 @@ bool solve_near_kink(Objective& objective, const Solver& solver, std::vector<dou
     if (round > 0 && !objective.report_iteration(x)) break;
     if (objective.judge(x).converged) return true;
     if (4 * std::ssize(band) > objective.rows()) break;  // Ties.
-    x = solve_on_rows(objective, solver, band, x, round == 0 ? 1e-6 : tolerance / 2, smoothing);
+    x = solve_on_rows(objective, solver, band, x, round == 0 ? 1e-6 : tolerance, smoothing);
     smoothing = std::max(smoothing, 100 * objective.finest_smoothing());
   }
   objective.set_smoothing(0);

@@ -20,6 +20,8 @@ Objective::Objective(const Statement& statement, const Options& options)
   for (Index j = 0; j < std::ssize(loss().shapes()); ++j) {
     if (loss().is_estimated(j)) layout_.shapes.push_back(j);
   }
+  // Wide smoothing looks like a sharper density, and would send a shape off to its bound.
+  if (!layout_.shapes.empty()) first_smoothing_ = 1.0 / 32;
   lower_.resize(size());
   upper_.resize(size());
   for (Index j = 0; j < size(); ++j) release(j);
