@@ -53,6 +53,7 @@ class Bench:
         self.program = programs / "mest"
         self.folder = folder
         self.rows = rows
+        self.r_start_up = timed(lambda: output_of(RSCRIPT, "-e", "1"))[0]
         script = Path(__file__).with_name("peers.R")
         printed = output_of(RSCRIPT, script, folder, rows, *(case.name for case in cases))
         self.peers = {peer["case"][0]: peer for peer in map(json.loads, printed.splitlines())}
@@ -112,7 +113,7 @@ class Bench:
         return [
             *(case.name, str(len(frame)), case.peer, duration(peer) if case.peer else ""),
             *(beside(library, peer), beside(python, peer)),
-            beside(program, peer + (0 if case.most_rows else reading)),
+            beside(program, peer + self.r_start_up + (0 if case.most_rows else reading)),
         ]
 
     def reading_row(self) -> list[str]:
@@ -143,7 +144,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory(prefix="mest-benchmark-") as folder:
             bench = Bench(arguments.programs, Path(folder), int(rows), cases)
             lines += [bench.reading_row(), *map(bench.row, cases)]
-    print("The program reads a file, so fread's time is added to the peer's for that ratio.\n")
+    print("For the program's ratio, starting R and reading the file are added to the peer's time.\n")
     print(table(HEADINGS, lines))
 
 
