@@ -144,7 +144,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory(prefix="mest-benchmark-") as folder:
             bench = Bench(arguments.programs, Path(folder), int(rows), cases)
             lines += [bench.reading_row(), *map(bench.row, cases)]
-    print("For the program's ratio, starting R and reading the file are added to the peer's time.\n")
+    print(
+        "For the program's ratio, starting R and reading the file are added to the peer's time.\n"
+    )
     print(table(HEADINGS, lines))
 
 

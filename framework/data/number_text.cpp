@@ -38,7 +38,9 @@ bool take_last(std::string_view& text, Words words) {
 }
 
 std::size_t move_digits(std::string_view& from, std::string& to) {
-  const std::size_t count = std::min(from.find_first_not_of("0123456789"), from.size());
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const auto count =
+      static_cast<std::size_t>(std::ranges::find_if_not(from, is_digit) - from.begin());
   to += from.substr(0, count);
   from.remove_prefix(count);
   return count;

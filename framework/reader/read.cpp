@@ -42,7 +42,10 @@ class Reader {
     }
     Table table(body_.source, rows, std::move(lines));
     std::vector<Column> columns(body_.columns.size());
-    for_each_job(std::ssize(columns), [&](Index j) { columns[j] = join_column(j, table); });
+    // One piece leaves no gaps to close, and is not worth starting the threads for.
+    with_threads(pieces_.size() > 1 ? 0 : 1, [&] {
+      for_each_job(std::ssize(columns), [&](Index j) { columns[j] = join_column(j, table); });
+    });
     for (Column& column : columns) {
       if (!column.name.empty()) table.add(std::move(column));
     }

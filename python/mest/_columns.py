@@ -78,6 +78,8 @@ def from_objects(cells: Iterable[Any]) -> Column:
 
 
 def doubles(array: NDArray[Any]) -> Array:
+    if is_plain(array, array.ndim):
+        return array
     if array.dtype.kind in "iu":
         check_distinct(array)
     result = np.ma.filled(array.astype(np.float64, copy=False), np.nan)
@@ -100,14 +102,14 @@ def from_numpy(values: Any) -> Column:
 
 
 def from_pandas(series: Any) -> Column:
+    if series.dtype == np.float64:
+        return Column(doubles(series.values))
     if series.dtype.name == "category":
         return coded(series.cat.codes.to_numpy(), series.cat.categories, categorical=True)
     if series.dtype.kind in "mMc":
         raise refuse(series.dtype)
     if series.dtype.kind in "iu":
         check_distinct(series.dropna().to_numpy())
-    if series.dtype == np.float64:
-        return Column(doubles(series.to_numpy()))
     if series.dtype.kind in "biuf":
         return Column(doubles(series.to_numpy(dtype=np.float64, na_value=np.nan)))
     codes, cells = series.factorize()
