@@ -98,6 +98,8 @@ void check_outputs(const std::vector<std::string>& outputs,
     const auto refuse = [&](std::string_view reason) {
       throw InputError(fmt::format("cannot write {}: {}", output, reason));
     };
+    if (output == "-") refuse("for standard output, name /dev/stdout");
+    if (output.starts_with("--")) refuse("that is an option, and the file's name is missing");
     if (fs::is_directory(output, ignored)) refuse("it is a folder");
     if (fs::is_other(output, ignored)) continue;  // A device or a pipe has nothing to lose.
     const fs::path whole = fs::weakly_canonical(fs::absolute(output), ignored);

@@ -20,6 +20,7 @@ struct PredictArguments {
 };
 
 int run(PredictArguments& given) {
+  if (given.output == "-") given.output.clear();
   check_outputs({given.output}, {given.model, given.data});
   const Fit fit = load(given.model);
   given.reading.columns = columns_used(fit);

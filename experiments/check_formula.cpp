@@ -119,6 +119,10 @@ Finding check_values(const Loss& loss) {
 
 Finding check_derivatives(const Loss& loss) {
   for (const std::vector<double>& shapes : probe_shapes(loss)) {
+    if (const std::optional<double> u = jump_in_value(loss, shapes)) {
+      return {"derivatives", false,
+              fmt::format("the loss jumps at u = {:.4g}{}", *u, where(loss, shapes))};
+    }
     for (const double u : probe_points()) {
       if (std::abs(u) > 30 || derivatives_hold(loss, u, shapes)) continue;
       return {"derivatives", false,

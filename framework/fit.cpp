@@ -58,7 +58,9 @@ std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Opt
   record->seconds = std::chrono::duration<double>(Clock::now() - start).count();
   // A profile trusts the likelihood, which a sandwich was asked for in order not to do.
   if (covariance && (kind == Kind::automatic || kind == Kind::model)) {
-    profile_where_needed(*estimator, solution, *covariance, *record);
+    if (const auto implied = profile_where_needed(*estimator, solution, *covariance, *record)) {
+      record_coefficient_covariance(*estimator, *implied, *record);
+    }
   }
   record->passes = 1 + estimator->objective().passes();  // The first made the Gram matrix.
   return record;

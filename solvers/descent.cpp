@@ -86,7 +86,8 @@ class Frugality {
 // Along a ridge on which the likelihood is flat, steps can go on for ever and gain nothing.
 class Patience {
  public:
-  bool lasts(const Evaluation& at, double distance) {
+  bool lasts(const Evaluation& at, double distance, double goal) {
+    if (distance <= at.distance_rounding + (1e-4 * goal)) ++tiny_steps_;
     const bool gained =
         at.objective < objective_ - at.objective_rounding || distance < distance_ / 2;
     if (gained) {
@@ -94,35 +95,35 @@ class Patience {
       distance_ = distance;
       idle_steps_ = 0;
     }
-    return ++idle_steps_ <= most_idle_steps;
+    return ++idle_steps_ <= most_idle_steps && tiny_steps_ <= most_tiny_steps;
   }
 
  private:
   static constexpr int most_idle_steps = 40;
+  static constexpr int most_tiny_steps = 8;
   double objective_ = infinity;
   double distance_ = infinity;
   int idle_steps_ = 0;
+  int tiny_steps_ = 0;
 };
 
 }  // namespace
 
 bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rough) {
-  constexpr int most_tiny_steps = 8;
   Patience patience;
   Frugality frugality(problem, metric);
   Evaluation here = problem.evaluate(x, frugality.fresh());
   if (here.objective == infinity) return false;
   LocalMetric local(problem, x, here);
   Secants secants;
-  for (int tiny = 0; tiny < most_tiny_steps;) {
+  while (true) {
     const Vector direction = secants.direction(local, view(here.gradient));
     const double squared_decrement = -view(here.gradient).dot(direction);
     if (has_arrived(problem, x, here, std::abs(squared_decrement), rough)) return true;
 
     const double distance = std::sqrt(squared_decrement / here.information);
     const double goal = rough > 0 ? rough : problem.tolerance();
-    if (distance <= here.distance_rounding + (1e-4 * goal)) ++tiny;
-    if (!patience.lasts(here, distance)) break;
+    if (!patience.lasts(here, distance, goal)) return true;
     std::optional<Step> step;
     if (squared_decrement > 0) {
       step = search_line(problem, x, here, direction, frugality.next(distance, goal, rough == 0));
@@ -154,7 +155,6 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
     here = *there;
     if (!problem.report_iteration(x)) return false;
   }
-  return true;
 }
 
 }  // namespace mest

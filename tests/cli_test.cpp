@@ -110,6 +110,10 @@ BOOST_AUTO_TEST_CASE(a_bad_plugin_is_refused_with_the_reason) {
   check_error("list --plugin '" NAME_TAKEN "'", 2, "`huber` is taken");
 }
 
+BOOST_AUTO_TEST_CASE(an_option_is_not_taken_for_the_name_of_a_file) {
+  check_error(plant + std::string("--save --json"), 2, "name is missing");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

@@ -131,6 +131,22 @@ BOOST_AUTO_TEST_CASE(a_formula_past_a_limit_is_refused) {
   CHECK_REFUSED(names(table, "y ~ xx40"), "Did you mean `x40`");
 }
 
+BOOST_AUTO_TEST_CASE(conditions_and_baselines_mean_what_they_do_in_r) {
+  const Table table = parse_csv("g,on,x,y\na,TRUE,-2,1\na,TRUE,0,3\nb,FALSE,0,6\nb,FALSE,2,8\n");
+  const auto effect = [&](const char* formula) {
+    return fit(table, formula, Gaussian{}).estimates()[1];
+  };
+  const auto close = boost::test_tools::tolerance(1e-12);
+  BOOST_TEST(effect("y ~ relevel(g, \"b\")") == -5, close);
+  BOOST_TEST(effect("y ~ relevel(factor(g), ref = \"a\")") == 5, close);
+  BOOST_TEST(effect("y ~ I(on == TRUE)") == -5, close);
+  BOOST_TEST(effect("y ~ I(!x > 1)") == (10.0 / 3) - 8, close);
+  CHECK_REFUSED(effect("y ~ relevel(g, \"c\")"), "no row in use has that level");
+  CHECK_REFUSED(effect("y ~ I(-1 < x < 1)"), "comparisons do not chain");
+  CHECK_REFUSED(effect("y ~ x + (1 | g)"), "no random effects");
+  CHECK_REFUSED(fit(table, "y ~ x", Gaussian{}, {.scale_model = "~ y"}), "its own scale");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

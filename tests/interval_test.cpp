@@ -105,6 +105,20 @@ BOOST_AUTO_TEST_CASE(the_bootstrap_depends_on_the_seed_and_not_on_the_threads) {
   BOOST_TEST(lower(1, 5) != lower(1, 6));
 }
 
+// A quarter of these fits end with a hard edge. Taken as regular, they cover about 70% in all.
+BOOST_AUTO_TEST_CASE(intervals_cover_where_a_shape_often_runs_to_a_hard_edge,
+                     *boost::unit_test::label("monte_carlo")) {
+  constexpr int draws = 300;
+  int hits = 0;
+  for (int draw = 0; draw < draws; ++draw) {
+    const Sample sample = make_sample(30, 1, draw, Gaussian{});
+    const Estimate slope = fit(sample.x, sample.y, GeneralizedNormal{}).coefficients()[1];
+    hits += slope.lower <= sample.truth[1] && sample.truth[1] <= slope.upper ? 1 : 0;
+    BOOST_TEST(slope.std_error > (slope.upper - slope.lower) / 20);
+  }
+  BOOST_TEST(hits >= 0.87 * draws);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

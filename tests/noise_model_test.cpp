@@ -188,6 +188,14 @@ BOOST_AUTO_TEST_CASE(a_mistake_in_a_typed_loss_is_named) {
   CHECK_REFUSED(read_loss("examples/data/stackloss.csv"), "line 1");
 }
 
+BOOST_AUTO_TEST_CASE(a_loss_that_jumps_is_unsound) {
+  const auto is_sound = [](const char* rho) {
+    return check(typed_loss({.formula = rho, .robust = true})).sound();
+  };
+  BOOST_TEST(is_sound("ifelse(abs(u) < 1, u^2/2, abs(u) - 1/2)"));
+  BOOST_TEST(!is_sound("ifelse(abs(u) < 1, u^2/2, abs(u))"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

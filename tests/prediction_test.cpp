@@ -143,6 +143,13 @@ BOOST_AUTO_TEST_CASE(each_row_of_the_data_has_a_line_of_results) {
   BOOST_TEST((rows.numbers("robust_weight")[5] == 0 && rows.numbers("robust_weight")[4] == 1));
 }
 
+BOOST_AUTO_TEST_CASE(a_row_outside_a_transforms_domain_is_named) {
+  const Fit line = fit(parse_csv("x,y\n1,2\n2,4\n3,5\n"), "y ~ log(x)", Gaussian{});
+  BOOST_TEST(predict(line, parse_csv("x\nNA\n2\n")).warnings.empty());
+  const Predictions found = predict(line, parse_csv("x\nNA\n0\n2\n"));
+  CHECK_CONTAINS(found.warnings.at(0), "line 3");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

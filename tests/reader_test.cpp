@@ -159,6 +159,40 @@ BOOST_AUTO_TEST_CASE(text_that_a_spreadsheet_would_run_is_written_as_text) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(labels_in_an_unused_column_settle_no_decimal_mark) {
+  const auto y_of = [](std::string_view text) {
+    return parse_csv(text, "f", {.columns = {{"x", "y"}}}).numbers("y")[0];
+  };
+  BOOST_TEST(y_of("item;z;x;y\n1.1;0,5;1;1.200\n1.2;0,7;2;2.400\n2.1;1;3;950\n") == 1200);
+  BOOST_TEST(y_of("item;x;y\n1.1;0,5;1.200\n1.2;2;2.400\n2.1;3;950\n") == 1200);
+  BOOST_TEST(y_of("z,x,y\n\"0,299\",1,\"1,200\"\n3,2,\"2,400\"\n") == 1.2);
+  CHECK_REFUSED(y_of("day\tx\ty\n01.02\t1\t1,200\n02.02\t2\t2,400\n"), "ambiguous");
+  CHECK_REFUSED(y_of("codes,x,y\n\"1,2\",1,\"1,200\"\n3,2,\"2,400\"\n"), "ambiguous");
+}
+
+BOOST_AUTO_TEST_CASE(a_first_cell_is_a_row_label_only_if_it_can_be_one) {
+  BOOST_TEST(cells_of(parse_csv("x\n950\n1 000\n2 500\n")) == "x:950 1000 2500 ");
+  BOOST_TEST(cells_of(parse_csv("x\n1 7.5\n2 3\n")) == "x:7.5 3 ");
+  CHECK_REFUSED(parse_csv("x\ty\n10\t2\t9\n20\t3\t8\n20\t6\t3\n40\t7\t1\n"), "there are 3 cells");
+}
+
+BOOST_AUTO_TEST_CASE(a_note_beside_the_table_is_no_ragged_row) {
+  BOOST_TEST(cells_of(parse_csv("x,y,,\n1,2,,note\n2,3,,\n3,6,,\n4,7,,\n")) ==
+             "x:1 2 3 4 y:2 3 6 7 ");
+  CHECK_REFUSED(parse_csv("x,y,\n1,2,5,\n2,3,\n3,6,\n4,7,\n"), "line 2");
+}
+
+BOOST_AUTO_TEST_CASE(a_row_that_sums_up_the_others_is_refused_and_no_other) {
+  const std::string rows = "id,x,y\na,1,2.1\nb,2,3.9\nc,3,6.2\nd,4,7.7\n";
+  for (const char* end : {"All,10,19.9", ",10,19.9", "Razem,10,19.9", "Total,10.1,20",
+                          "Mean,2.5,4.98", "Total,10,19.9\nSource: a survey,,"}) {
+    CHECK_REFUSED(parse_csv(rows + end), "line 6: this row holds totals");
+  }
+  for (const char* end : {"Total,5,9.8", "e,10,20.3"})
+    BOOST_TEST(parse_csv(rows + end).rows() == 5);
+  BOOST_TEST(parse_csv("x,y\n1,2\n2,4\n3,6\n4,8\n10,20\n").rows() == 5);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

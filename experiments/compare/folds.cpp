@@ -122,6 +122,8 @@ void cross_validate(const Table& table, const Options& options, Comparison& comp
     for (int k = 0; k < folds; ++k) all.merge(*next++);
     if (!all.failure.empty()) {
       ranked.held_out.failure = all.failure;
+      comparison.warnings.push_back(fmt::format("{} has no held-out figures. Without one fold: {}",
+                                                ranked.fit.loss().label(), all.failure));
       continue;
     }
     ranked.held_out = {all.log_density.figure(), all.squared_error.root(),

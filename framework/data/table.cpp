@@ -101,7 +101,7 @@ VectorView Table::numbers(std::string_view name) const {
   if (source_.empty()) fail("column `{}` holds text, not numbers", name);
   fail(
       "{}, column `{}`: its numbers have another decimal mark than the file was read with. "
-      "If `{}` is right, say so with --decimal.",
+      "If its own is right, give --decimal \"{}\"",
       place(0), name, decimal);
 }
 

@@ -1,5 +1,6 @@
 // A likelihood can have several maxima, false stationary points, limits at the shapes' bounds and
 // a spike at scale 0. This tries several starts and keeps the best interior maximum.
+#include "framework/estimation/annealing.hpp"
 #include "framework/estimation/scale_rules.hpp"
 #include "framework/model/dense_model.hpp"
 
@@ -27,20 +28,35 @@ struct Attempt {
   }
 };
 
-// The shapes along which the likelihood is flat, or curves too little to call it a maximum.
-std::vector<Index> undetermined_shapes(Objective& objective, std::span<const double> x) {
-  std::vector<Index> shapes;
-  if (objective.layout().shapes.empty()) return shapes;
+// The parameters from `first` on along which the likelihood is flat, or curves too little to call
+// it a maximum.
+std::vector<Index> undetermined(Objective& objective, std::span<const double> x, Index first) {
+  std::vector<Index> flat;
+  if (first == objective.size()) return flat;
   const Evaluation& at = objective.evaluate_as_judged(x);
   const std::vector<Index> free = free_parameters(objective, x, at);
   const auto factor = Cholesky::of(ridged_hessian(objective, at, free, least_ridge));
   for (Index k = 0; k < std::ssize(free); ++k) {
-    if (free[k] < objective.layout().first_shape()) continue;
+    if (free[k] < first) continue;
     constexpr double largest_error = 100;
     const Vector unit = Vector::Unit(std::ssize(free), k);
-    if (!factor || factor->forward(unit).norm() > largest_error) shapes.push_back(free[k]);
+    if (!factor || factor->forward(unit).norm() > largest_error) flat.push_back(free[k]);
   }
-  return shapes;
+  return flat;
+}
+
+std::vector<Index> undetermined_shapes(Objective& objective, std::span<const double> x) {
+  return undetermined(objective, x, objective.layout().first_shape());
+}
+
+// Under a loss with light tails, outliers can make a start hopeless.
+bool is_hopeless(Objective& objective, std::span<const double> x) {
+  // Most often the solver's first pass is this same one.
+  const Curvature curvature = objective.coefficients() <= 10 ? Curvature::exact : Curvature::pooled;
+  if (objective.evaluate(x, curvature).objective == infinity) return true;
+  const Moments& sums = objective.moments();
+  const double unavoidable = objective.layout().scales > 0 ? 0 : sums.rho;
+  return sums.psi_u >= 30 * std::max(real(objective.rows()), unavoidable);
 }
 
 // The neighbourhood of an interior maximum from which a search can only end on that maximum: within
@@ -80,8 +96,8 @@ class Search {
     if (best_ && best_->interior && !basin_ && objective_.loss().traits().smooth) {
       basin_.emplace(objective_, best_->solution);
     }
-    widen_scale(x);
     Attempt attempt = run(std::move(x));
+    if (attempt.solution.converged()) least_ = std::min(least_, attempt.solution.objective);
     if (best_ && !attempt.beats(*best_)) return;
     best_ = std::move(attempt);
     basin_.reset();
@@ -98,11 +114,22 @@ class Search {
     }
   }
 
+  // A free shape can slide back before the location and the scale have moved to suit it.
+  void try_holding_shapes(std::vector<double> x) {
+    const Index first = objective_.layout().first_shape();
+    for (Index j = first; j < objective_.size(); ++j) objective_.pin(j, x[j]);
+    Solution held = run(std::move(x)).solution;
+    for (Index j = first; j < objective_.size(); ++j) objective_.release(j);
+    if (held.converged()) try_from(std::move(held.x));
+  }
+
+  [[nodiscard]] const Solution& best() const { return best_->solution; }
   [[nodiscard]] bool found_interior() const { return best_->interior; }
 
   // A shape that the likelihood no longer feels on its way to a limit is put at that limit.
   Solution finish() {
     Solution best = std::move(best_->solution);
+    best.limit_is_higher = best_->interior && least_ < best.objective - 2;
     if (best_->interior || !(best.converged() || best.ending == Ending::stalled)) return best;
     for (const Index j : undetermined_shapes(objective_, best.x)) {
       const double lowest = objective_.lower_bounds()[j];
@@ -124,21 +151,39 @@ class Search {
   }
 
  private:
-  // Under a loss with light tails, outliers make a resistant scale a hopeless start.
   void widen_scale(std::vector<double>& x) {
-    if (objective_.layout().scales == 0) return;
-    // Most often the solver's first pass is this same one.
-    const Curvature curvature =
-        objective_.coefficients() <= 10 ? Curvature::exact : Curvature::pooled;
-    for (int tries = 0; tries < 20; ++tries) {
-      const bool finite = objective_.evaluate(x, curvature).objective < infinity;
-      if (finite && objective_.moments().psi_u < 30 * real(objective_.rows())) return;
+    for (int tries = 0; tries < 20 && objective_.layout().scales > 0; ++tries) {
+      if (!is_hopeless(objective_, x)) return;
       x[objective_.coefficients()] += std::log(std::max(2.0, objective_.residual_quantile(1) / 30));
     }
   }
 
+  // A cap stands for a limit only if the likelihood has levelled off there.
+  bool lift_caps(const Solution& solution) {
+    const double level = std::max(0.05, 1e-4 * real(objective_.rows()));
+    for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j) {
+      const bool capped = objective_.is_at_bound(solution.x, j) &&
+                          objective_.lower_bounds()[j] < objective_.upper_bounds()[j];
+      if (capped && std::abs(objective_.evaluate_as_judged(solution.x).gradient[j]) > level &&
+          objective_.lift_caps(j)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  bool has_collapsed(const Solution& solution, double least_scale, double small_scale) {
+    if (!solution.converged()) return objective_.row_scales(solution.x).minCoeff() < small_scale;
+    // With just enough rows on the fit, the likelihood levels off as the scale goes to 0.
+    const Index scale = objective_.coefficients();
+    return solution.scale < least_scale ||
+           (solution.scale < small_scale &&
+            std::ranges::count(undetermined(objective_, solution.x, scale), scale) > 0);
+  }
+
   Attempt run(std::vector<double> x) {
     const double first_scale = objective_.scale(x);
+    widen_scale(x);
     const std::span<const double> coefficients(x.data(), objective_.coefficients());
     const double rounding = objective_.model().rounding(coefficients, first_scale);
     least_rounding_ = std::min(least_rounding_, rounding);
@@ -147,10 +192,11 @@ class Search {
       return basin_ && basin_->holds(objective_, reached);
     });
     Attempt attempt{run_solver(objective_, solver_, std::move(x))};
-    objective_.forget_futility();
     Solution& solution = attempt.solution;
+    if (lift_caps(solution)) solution = run_solver(objective_, solver_, std::move(solution.x));
+    objective_.forget_futility();
     solution.scale = objective_.scale(solution.x);
-    if (solution.scale < (solution.converged() ? least_scale : 1e-4 * first_scale)) {
+    if (has_collapsed(solution, least_scale, 1e-4 * first_scale)) {
       solution.ending = Ending::collapsed;
     }
     // Coefficients that began at a fill value, or ran off to one, leave the other rows' residuals
@@ -173,6 +219,7 @@ class Search {
   std::optional<Attempt> best_;
   std::optional<Basin> basin_;        // Of best_.
   double least_rounding_ = infinity;  // At any of the starts.
+  double least_ = infinity;           // Of the objectives that converged.
 };
 
 // On many rows, the location, scale and shapes are first fitted to a sample of the residuals.
@@ -201,20 +248,41 @@ std::vector<double> piloted(const Objective& objective, const Solver& solver, co
   return x;
 }
 
+std::vector<double> skewed_the_other_way(const Objective& objective, std::vector<double> x,
+                                         const Solution& best) {
+  for (Index j = objective.layout().first_shape(); j < objective.size(); ++j) {
+    x[j] = std::copysign(2, -best.x[j]);
+  }
+  return x;
+}
+
 }  // namespace
 
 Solution solve_from_starts(Objective& objective, const Solver& solver, const Starts& starts) {
   const Traits& traits = objective.loss().traits();
   const Start& first = starts.candidates.front();
   const bool few = objective.rows() <= few_rows;
-  const bool has_pilot =
-      objective.rows() > 4 * pilot_rows && objective.size() > objective.coefficients();
-  const std::vector<double> x = objective.parameters(first.x, first.scale);
+  bool has_pilot = objective.rows() > 4 * pilot_rows && objective.size() > objective.coefficients();
+  std::vector<double> x = objective.parameters(first.x, first.scale);
+  const bool may_anneal = objective.layout().scales == 0 && !traits.robust && !traits.quadratic &&
+                          !traits.piecewise_linear;
+  if (may_anneal && is_hopeless(objective, x)) {
+    x = annealed(objective, solver, x, objective.residual_quantile(1) * objective.scale(x));
+    has_pilot = false;
+  }
 
   Search search(objective, solver);
   search.try_from(has_pilot ? piloted(objective, solver, first) : x);
   const bool tangled = !traits.symmetric || objective.layout().shapes.size() > 1;
   if (!has_pilot && (few || tangled || !search.found_interior())) search.try_other_shapes(x);
+  if (may_anneal && !traits.convex && first.scale > 3 * objective.scale(x)) {
+    search.try_from(annealed(objective, solver, x, first.scale));
+  }
+  if (few && !objective.layout().shapes.empty()) {
+    if (!search.found_interior() && objective.layout().scales > 1) search.try_holding_shapes(x);
+    if (!traits.symmetric)
+      search.try_holding_shapes(skewed_the_other_way(objective, x, search.best()));
+  }
   for (std::size_t k = 1;
        k < starts.candidates.size() && !traits.convex && (few || starts.disagree); ++k) {
     search.try_from(objective.parameters(starts.candidates[k].x, starts.candidates[k].scale));

@@ -28,6 +28,7 @@ struct Solution {
   double distance = 0;
   double scale = not_a_number;
   double objective = not_a_number;
+  bool limit_is_higher = false;  ///< The likelihood, at a bound of a shape.
 
   [[nodiscard]] bool converged() const {
     return ending == Ending::converged || ending == Ending::exact;

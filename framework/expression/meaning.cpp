@@ -46,6 +46,7 @@ constexpr auto functions = std::to_array<Function>({
     {">=", 2, binary<(operator>=)>},
     {"==", 2, binary<(operator==)>},
     {"!=", 2, binary<(operator!=)>},
+    {"!", 1, [](Arguments a) { return a[0] == 0.0; }},
     {"&", 2, [](Arguments a) { return ifelse(a[0], a[1] != 0.0, 0.0); }},
     {"|", 2, [](Arguments a) { return ifelse(a[0], 1.0, a[1] != 0.0); }},
     {"ifelse", 3, [](Arguments a) { return ifelse(a[0], a[1], a[2]); }},

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace mest {
 namespace {
@@ -23,6 +24,7 @@ struct Operator {
   int precedence;
 };
 
+constexpr int comparison_precedence = 5;
 constexpr int unary_precedence = 9;
 constexpr int power_precedence = 10;
 // A longer symbol stands before its own prefix.
@@ -62,8 +64,11 @@ class Parser {
 
   Syntax whole() {
     Syntax tree = expression(0, 0);
-    if (!rest().empty()) owner_.fail_at(at_, "expected an operator or the end here");
-    return tree;
+    if (rest().empty()) return tree;
+    const bool spaced = is_name_part(rest().front());
+    owner_.fail_at(at_,
+                   fmt::format("expected an operator or the end here{}",
+                               spaced ? ". A name with a space in it goes in `backticks`" : ""));
   }
 
  private:
@@ -83,12 +88,19 @@ class Parser {
       owner_.fail_at(at_, fmt::format("this is nested more than {} deep", most_nesting));
     }
     Syntax left = operand(depth);
-    while (true) {
+    for (int last_precedence = 0;;) {
+      if (rest().starts_with('%')) {
+        owner_.fail_at(at_, R"(there are no % operators. For %in%, write g == "a" | g == "b")");
+      }
       const auto* found = std::ranges::find_if(
           operators, [&](const Operator& known) { return rest().starts_with(known.symbol); });
       if (found == operators.end() || found->precedence < least_precedence) return left;
       if (++operator_count_ > most_operators) {
         owner_.fail_at(at_, fmt::format("there are more than {} operators", most_operators));
+      }
+      if (std::exchange(last_precedence, found->precedence) == comparison_precedence &&
+          last_precedence == comparison_precedence) {
+        owner_.fail_at(at_, "comparisons do not chain. Join them with &, as in a < x & x < b");
       }
       const bool power = found->precedence == power_precedence;
       Syntax joined{.kind = Kind::operation,
@@ -106,6 +118,8 @@ class Parser {
     Syntax node{.kind = Kind::operation, .text = std::string(ahead.substr(0, 1)), .position = at_};
     if (take("-") || take("+")) {
       node.operands.push_back(expression(unary_precedence, depth + 1));
+    } else if (take("!")) {
+      node.operands.push_back(expression(comparison_precedence, depth + 1));
     } else if (take("~")) {
       node.operands.push_back(expression(3, depth + 1));
     } else if (take("(")) {

@@ -21,10 +21,12 @@ class TermAlgebra {
   TermAlgebra(const Parsed& parsed, const Table& table, const Variable& response)
       : parsed_(parsed), table_(table), response_(response) {}
 
-  Formula expand(const Syntax& right_side) && {
+  Formula expand(const Syntax& right_side, bool of_scale = false) && {
     Products products = terms_of(right_side, true);
     if (const auto response = numbers_.find(response_.name); response != numbers_.end()) {
-      std::erase(products, Product{response->second});
+      if (std::erase(products, Product{response->second}) > 0 && of_scale) {
+        parsed_.fail_at(right_side.position, "the response cannot explain its own scale");
+      }
     }
     check_count(products.size(), right_side);
     std::ranges::stable_sort(products, {}, &Product::size);
@@ -142,6 +144,10 @@ class TermAlgebra {
   }
 
   [[noreturn]] void refuse(const Syntax& syntax) const {
+    if (syntax.is("|", 2)) {
+      parsed_.fail_at(syntax.position,
+                      "there are no random effects. For a fixed one, write + factor(g)");
+    }
     parsed_.fail_at(syntax.position,
                     fmt::format("`{}` cannot join these terms. For arithmetic, write I({:.200})",
                                 syntax.text, deparse(syntax)));
@@ -257,7 +263,7 @@ Formula parse_scale_formula(std::string_view text, const Table& table, const Var
   const Parsed parsed("the scale model", text);
   const Syntax& root = parsed.root();
   if (!root.is("~", 1)) parsed.fail_at(root.position, "expected ~ TERMS, such as ~ x");
-  Formula formula = TermAlgebra(parsed, table, response).expand(root.operands[0]);
+  Formula formula = TermAlgebra(parsed, table, response).expand(root.operands[0], true);
   if (!formula.intercept) parsed.fail_at(root.position, "a scale model always has an intercept");
   return formula;
 }

@@ -33,6 +33,7 @@ struct Variable {
   Kind kind = Kind::number;
   /// Of any kind but a number, once the rows in use are known. The first is the baseline.
   std::vector<std::string> levels = {};
+  std::optional<std::string> baseline = {};  ///< If the formula chooses it.
 
   [[nodiscard]] bool has_levels() const { return kind != Kind::number; }
 };

@@ -3,6 +3,7 @@
 #include "framework/data/number_text.hpp"
 #include "framework/expression/graph.hpp"
 #include "framework/expression/on_rows.hpp"
+#include "framework/fail.hpp"
 #include "framework/formula/levels.hpp"
 #include "framework/numbers.hpp"
 
@@ -67,8 +68,16 @@ VectorView Frame::input_values(const Variable::Input& wanted) {
 void Frame::learn_levels(Formula& formula, const RowSet& rows) const {
   for (std::size_t j = 0; j < formula.variables.size(); ++j) {
     Variable& variable = formula.variables[j];
-    if (variable.has_levels())
-      variable.levels = levels_in(variable, variables_[j].values, *table_, rows);
+    if (!variable.has_levels()) continue;
+    std::vector<std::string>& levels = variable.levels;
+    levels = levels_in(variable, variables_[j].values, *table_, rows);
+    if (!variable.baseline) continue;
+    const auto first = std::ranges::find(levels, *variable.baseline);
+    if (first == levels.end()) {
+      fail("{}: no row in use has that level.{}", variable.name,
+           suggestion(*variable.baseline, levels));
+    }
+    std::rotate(levels.begin(), first, first + 1);
   }
 }
 

@@ -34,7 +34,24 @@ bool is_call(const Syntax& syntax, std::string_view name) {
 bool is_logical(const Syntax& syntax) {
   if (syntax.kind == Kind::group || is_call(syntax, "I")) return is_logical(syntax.operands[0]);
   constexpr std::array symbols{"<", "<=", ">", ">=", "==", "!=", "&", "|"};
-  return std::ranges::any_of(symbols, [&](const char* symbol) { return syntax.is(symbol, 2); });
+  return syntax.is("!", 1) ||
+         std::ranges::any_of(symbols, [&](const char* symbol) { return syntax.is(symbol, 2); });
+}
+
+Variable relevelled(const Parsed& parsed, const Syntax& call, const Table& table) {
+  const Syntax* level = call.operands.size() == 2 ? &call.operands[1] : nullptr;
+  if (level != nullptr && level->is("=", 2) && level->operands[0].text == "ref") {
+    level = &level->operands[1];
+  }
+  if (level == nullptr || level->kind != Kind::text) {
+    parsed.fail_at(call.position,
+                   R"(expected a factor and a level in quotes, as in relevel(g, "b"))");
+  }
+  Variable made = variable_of(parsed, call.operands[0], table);
+  made.name = deparse(call);
+  made.kind = Variable::Kind::factor;
+  made.baseline = level->text;
+  return made;
 }
 
 }  // namespace
@@ -52,6 +69,8 @@ Expr arithmetic_of(const Parsed& parsed, const Syntax& syntax, const Table& tabl
       return input(static_cast<int>(std::ssize(inputs) + (parameter - parameters.begin())));
     }
     if (!is_column && name.text == "pi") return pi;
+    if (!is_column && (name.text == "TRUE" || name.text == "FALSE"))
+      return name.text == "TRUE" ? 1.0 : 0.0;
     if (!is_column && !parameters.empty()) {
       parsed.fail_at(name.position,
                      fmt::format("`{}` is neither a column nor a parameter with a start.{}",
@@ -79,6 +98,8 @@ Variable number_of(const Parsed& parsed, const Syntax& syntax, const Table& tabl
 }
 
 Variable variable_of(const Parsed& parsed, const Syntax& syntax, const Table& table) {
+  if (syntax.kind == Kind::call && syntax.text == "relevel")
+    return relevelled(parsed, syntax, table);
   const bool declared = is_call(syntax, "factor") || is_call(syntax, "as.factor");
   const Syntax& inner = declared ? syntax.operands[0] : syntax;
   Variable made = number_of(parsed, inner, table);

@@ -83,7 +83,13 @@ Matrix bread(Objective& objective, std::span<const double> x, Curvature curvatur
         hessian_of(objective.evaluate(x, least_squares ? Curvature::reweighted : Curvature::exact));
     objective.set_smoothing(0);
   }
-  if (kink) hessian.topLeftCorner(p, p) = kernel_hessian(objective, x, curvature);
+  if (!kink) return hessian;
+  hessian.topLeftCorner(p, p) = kernel_hessian(objective, x, curvature);
+  // The rows on the kink make these erratic, and under a symmetric density they average 0.
+  if (objective.loss().traits().symmetric) {
+    hessian.topRightCorner(p, hessian.cols() - p).setZero();
+    hessian.bottomLeftCorner(hessian.rows() - p, p).setZero();
+  }
   return hessian;
 }
 
@@ -162,8 +168,9 @@ Covariance sandwich(Objective& objective, const Solution& solution, Kind kind,
   }
   const int leverage_power = kind == Kind::hc3 ? 2 : (kind == Kind::hc2 ? 1 : 0);
   const double factor = kind == Kind::hc1 ? n / df : 1;
-  return {factor * congruent(*inverse, score_products(objective, solution.x, leverage_power)),
-          std::move(name), df};
+  std::vector<std::string> warnings;
+  const Matrix meat = score_products(objective, solution.x, leverage_power, warnings);
+  return {factor * congruent(*inverse, meat), std::move(name), df, std::move(warnings)};
 }
 
 }  // namespace

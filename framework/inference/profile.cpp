@@ -60,12 +60,14 @@ class ReflectedModel final : public Model {
 // Follows the best fit with one parameter pinned, out to where the likelihood has dropped enough.
 class Profile {
  public:
-  Profile(Statement statement, const Model& model, const Solution& best, double critical_root)
+  Profile(Statement statement, const Model& model, const Solution& best, double critical_root,
+          bool hard_edge)
       : options_{.tolerance = 0.01 / std::sqrt(real(model.rows())), .max_iterations = 300},
         objective_((statement.model = &model, statement), options_),
         solver_(choose_solver("auto", objective_)),
         best_(best),
-        critical_root_(critical_root) {
+        critical_root_(critical_root),
+        hard_edge_(hard_edge) {
     objective_.set_scale(best.scale);
   }
 
@@ -86,7 +88,7 @@ class Profile {
       distance = std::min(distance, room);
       std::vector<double> x = inside_x;
       objective_.pin(parameter, x[parameter] = estimate[parameter] + (sign * distance));
-      const Probe probe{distance, root_of_deviance(x)};
+      const Probe probe{distance, root_of_deviance(x, parameter)};
       const Probe before = inside;
       if (probe.root < critical_root_) inside_x = std::move(x);
       (probe.root < critical_root_ ? inside : outside) = probe;
@@ -122,7 +124,25 @@ class Profile {
     return crossing(inside, outside);
   }
 
-  double root_of_deviance(std::vector<double>& x) {
+  // Near a hard edge a small move can put rows outside the density, and a soft shape may then fit
+  // better. So a point is ruled out only if a search from the loss's own shapes agrees.
+  double root_of_deviance(std::vector<double>& x, Index pinned) {
+    std::vector<double> afresh = x;
+    const double root = minimised_root(x);
+    const Index first_shape = objective_.layout().first_shape();
+    if (root < critical_root_ || pinned >= first_shape || first_shape == objective_.size() ||
+        (!hard_edge_ && root < infinity)) {
+      return root;
+    }
+    const std::vector<double> own =
+        objective_.parameters(Vector::Zero(objective_.coefficients()), 1);
+    std::copy(own.begin() + first_shape, own.end(), afresh.begin() + first_shape);
+    const double other = minimised_root(afresh);
+    if (other < root) x = std::move(afresh);
+    return std::min(root, other);
+  }
+
+  double minimised_root(std::vector<double>& x) {
     objective_.begin_attempt(1e-6 * best_.scale);
     solver_.minimise(objective_, x);
     objective_.set_smoothing(0);
@@ -135,17 +155,19 @@ class Profile {
   const Solver& solver_;
   const Solution& best_;
   double critical_root_;
+  bool hard_edge_;
 };
 
 Interval profile_coefficient(Estimator& estimator, const Solution& solution, Index j,
-                             const Covariance& covariance, double critical_root, double estimate) {
+                             const Covariance& covariance, double critical_root, bool hard_edge,
+                             double estimate) {
   const BasisModel& model = estimator.model();
   const Index p = model.size();
   const Vector direction = model.coefficient_map().col(j);
   const ReflectedModel reflected(model, direction);
   std::vector<double> x = solution.x;
   view(x).head(p) = reflected.reflect(std::span(solution.x).first(p));
-  Profile profile(estimator.objective().statement(), reflected, solution, critical_root);
+  Profile profile(estimator.objective().statement(), reflected, solution, critical_root, hard_edge);
 
   const Vector unit = direction.normalized();
   const double error = std::sqrt(unit.dot(times(covariance.matrix.topLeftCorner(p, p), unit)));
@@ -180,29 +202,60 @@ std::vector<Interval> intervals_by_newton(Estimator& estimator, const Solution& 
   return intervals;
 }
 
+// Whether a shape's limit has left the density with a wall, on which a few rows lean.
+bool has_hard_edge(Objective& objective, const Solution& solution, const FitRecord& record) {
+  if (std::ranges::none_of(record.shapes, &Estimate::at_bound) || has_kink(objective, solution.x)) {
+    return false;
+  }
+  objective.evaluate(solution.x, Curvature::none);
+  return objective.moments().psi_slope > 100 * real(objective.rows());
+}
+
+// The covariance of least squares, scaled to the mean width of the slopes' intervals. A skewed
+// model's intercept may need more.
+Covariance covariance_of_intervals(const BasisModel& model, const CoefficientSet& set,
+                                   double multiple, Covariance covariance) {
+  const Index p = model.size();
+  const Matrix map = model.coefficient_map();
+  Vector variances(p);
+  for (Index j = 0; j < p; ++j) {
+    const auto [lower, upper] = set.intervals.at(model.basis().kept[j]);
+    const double error = (upper - lower) / (2 * multiple * model.coefficient_unit(j));
+    variances[j] = square(error / map.col(j).norm());
+  }
+  const bool slopes = model.has_intercept() && p > 1;
+  const double variance = variances.tail(slopes ? p - 1 : p).mean();
+  covariance.matrix.topLeftCorner(p, p) = variance * Matrix::Identity(p, p);
+  if (slopes) covariance.matrix(0, 0) = std::max(variance, variances[0]);
+  covariance.kind = "profile likelihood";
+  return covariance;
+}
+
 }  // namespace
 
-void profile_where_needed(Estimator& estimator, const Solution& solution,
-                          const Covariance& covariance, FitRecord& record) {
+std::optional<Covariance> profile_where_needed(Estimator& estimator, const Solution& solution,
+                                               const Covariance& covariance, FitRecord& record) {
   Objective& objective = estimator.objective();
   const Layout& layout = objective.layout();
   const Traits& traits = objective.loss().traits();
   // Least squares has exact intervals, and those of a quantile must not rest on the density.
   const bool closed_form =
       (traits.quadratic || traits.piecewise_linear) && layout.size() == layout.coefficients;
-  if (traits.robust || closed_form || solution.ending == Ending::exact) return;
-  const double critical_root =
-      wald_multiple(record.level, real(objective.rows() - layout.coefficients));
-  if (std::isnan(critical_root)) return;
+  if (traits.robust || closed_form || solution.ending == Ending::exact) return std::nullopt;
+  const double multiple = wald_multiple(record.level, real(objective.rows() - layout.coefficients));
+  if (std::isnan(multiple)) return std::nullopt;
   const bool few_rows = objective.rows() <= 500;
+  const bool hard_edge = has_hard_edge(objective, solution, record);
+  // Against a hard edge a parameter gains as much likelihood as two do elsewhere. On few rows that
+  // gain may be all that chose the edge, and then every parameter's counts.
+  const double overfit = hard_edge ? 2 + (few_rows ? real(layout.first_shape()) : 0) : 0;
+  const double critical_root = std::sqrt(square(multiple) + overfit);
   // Wald's rule on the mapped scale is enough where the shape is this well known. On many rows a
   // profile costs more, and must be needed more.
   const double small_error = few_rows ? 0.1 : (objective.rows() <= 20'000 ? 0.25 : 1);
 
-  const bool kink = has_kink(objective, solution.x);
   const bool shapes_wanted = objective.options().inference == Inference::full;
   bool profiled = false;
-  bool at_bound = false;
   for (Index k = 0; k < std::ssize(layout.shapes); ++k) {
     const Index j = layout.first_shape() + k;
     Estimate& shape = record.shapes[k];
@@ -210,9 +263,8 @@ void profile_where_needed(Estimator& estimator, const Solution& solution,
     if (!shapes_wanted) shape.lower = shape.upper = not_a_number;
     if (!shape.at_bound && error <= small_error) continue;
     profiled = true;
-    at_bound |= shape.at_bound;
     if (!shapes_wanted) continue;
-    Profile profile(objective.statement(), objective.model(), solution, critical_root);
+    Profile profile(objective.statement(), objective.model(), solution, critical_root, false);
     const Shape& range = objective.loss().shapes()[layout.shapes[k]];
     const double step = error > 0 ? critical_root * error : infinity;
     shape.lower = ShapeScale(range).to_shape(profile.end(solution.x, j, -step)).value;
@@ -222,20 +274,21 @@ void profile_where_needed(Estimator& estimator, const Solution& solution,
   // On few rows, a coefficient can rest on a handful of them. Where a shape's limit gives the
   // density a hard edge, the curvature says nothing. And a skewed model's intercept moves with its
   // shape.
-  const bool hard_edge = at_bound && objective.moments().psi_slope > 100 * real(objective.rows());
-  const bool all = (few_rows && layout.coefficients <= 25) || (hard_edge && !kink);
+  const bool all = (few_rows && layout.coefficients <= 25) || hard_edge;
   const bool skewed = profiled && !traits.symmetric && estimator.model().has_intercept();
   const Index count = all ? layout.coefficients : (skewed ? 1 : 0);
   const std::vector<double>& estimates = record.coefficients.estimates;
   const std::vector<Interval> quick =
-      intervals_by_newton(estimator, solution, count, critical_root, estimates);
+      intervals_by_newton(estimator, solution, hard_edge ? 0 : count, critical_root, estimates);
   for (Index j = 0; j < count; ++j) {
     const Index column = estimator.model().basis().kept[j];
     record.coefficients.intervals[column] =
         !quick.empty() ? quick[j]
                        : profile_coefficient(estimator, solution, j, covariance, critical_root,
-                                             estimates[column]);
+                                             hard_edge, estimates[column]);
   }
+  if (!hard_edge) return std::nullopt;
+  return covariance_of_intervals(estimator.model(), record.coefficients, multiple, covariance);
 }
 
 }  // namespace mest

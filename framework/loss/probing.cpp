@@ -14,6 +14,30 @@ bool near(double a, double b, double size) {
   return a == b || std::abs(a - b) <= 1e-9 * (size + std::abs(a));
 }
 
+// A place other than 0 where a value rises by more than its slope explains, however short the step.
+std::optional<double> jump_of(const BoundLoss& bound, double LossValues::* value,
+                              double LossValues::* slope) {
+  const auto jump = [&](double from, double to) {
+    const LossValues a = bound.at(from);
+    const LossValues b = bound.at(to);
+    return std::abs(b.*value - a.*value - (std::midpoint(a.*slope, b.*slope) * (to - from)));
+  };
+  const std::vector<double>& points = probe_points();
+  for (std::size_t i = 1; i < points.size(); ++i) {
+    double from = points[i - 1];
+    double to = points[i];
+    if (from < 0 && to > 0) continue;
+    const double least =
+        (1e-6 * (std::abs(bound.at(from).*value) + std::abs(bound.at(to).*value))) + 1e-12;
+    while (jump(from, to) > least) {
+      const double middle = std::midpoint(from, to);
+      if (to - from < 1e-12 * std::abs(middle)) return middle;
+      (jump(from, middle) > jump(middle, to) ? to : from) = middle;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 const std::vector<double>& probe_points() {
@@ -48,26 +72,11 @@ double power_at_zero(const Loss& loss, std::span<const double> shapes) {
 }
 
 std::optional<double> kink_off_centre(const Loss& loss, std::span<const double> shapes) {
-  const BoundLoss bound(loss, shapes);
-  // The rise of psi that its slope does not explain.
-  const auto jump = [&](double from, double to) {
-    const LossValues a = bound.at(from);
-    const LossValues b = bound.at(to);
-    return std::abs(b.psi - a.psi - (std::midpoint(a.psi_slope, b.psi_slope) * (to - from)));
-  };
-  const std::vector<double>& points = probe_points();
-  for (std::size_t i = 1; i < points.size(); ++i) {
-    double from = points[i - 1];
-    double to = points[i];
-    if (from < 0 && to > 0) continue;
-    const double least = 1e-6 * (std::abs(bound.at(from).psi) + std::abs(bound.at(to).psi)) + 1e-12;
-    while (jump(from, to) > least) {
-      const double middle = std::midpoint(from, to);
-      if (to - from < 1e-12 * std::abs(middle)) return middle;
-      (jump(from, middle) > jump(middle, to) ? to : from) = middle;
-    }
-  }
-  return std::nullopt;
+  return jump_of(BoundLoss(loss, shapes), &LossValues::psi, &LossValues::psi_slope);
+}
+
+std::optional<double> jump_in_value(const Loss& loss, std::span<const double> shapes) {
+  return jump_of(BoundLoss(loss, shapes), &LossValues::rho, &LossValues::psi);
 }
 
 Traits observed_traits(const Loss& loss) {

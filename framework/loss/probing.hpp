@@ -21,6 +21,9 @@ double power_at_zero(const Loss& loss, std::span<const double> shapes);
 /// A place other than 0 where psi jumps.
 std::optional<double> kink_off_centre(const Loss& loss, std::span<const double> shapes);
 
+/// A place other than 0 where the loss itself jumps.
+std::optional<double> jump_in_value(const Loss& loss, std::span<const double> shapes);
+
 /// The traits that hold at every probe. `robust` is the loss's own.
 Traits observed_traits(const Loss& loss);
 

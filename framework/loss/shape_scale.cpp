@@ -6,8 +6,9 @@
 namespace mest {
 namespace {
 
-constexpr double near_bound = -16;    // About 1e-7 from it.
-constexpr double near_infinity = 12;  // 1.6e5, or 8e4 through asinh.
+constexpr double near_bound = -16;  // About 1e-7 from it.
+
+double near_infinity(Caps caps) { return caps == Caps::near ? 12 : 150; }
 
 }  // namespace
 
@@ -29,7 +30,12 @@ double ShapeScale::from_shape(double value) const {
   return std::clamp(t, lowest(), highest());
 }
 
-double ShapeScale::lowest() const { return std::isfinite(above_) ? near_bound : -near_infinity; }
-double ShapeScale::highest() const { return std::isfinite(below_) ? -near_bound : near_infinity; }
+double ShapeScale::lowest(Caps caps) const {
+  return std::isfinite(above_) ? near_bound : -near_infinity(caps);
+}
+
+double ShapeScale::highest(Caps caps) const {
+  return std::isfinite(below_) ? -near_bound : near_infinity(caps);
+}
 
 }  // namespace mest

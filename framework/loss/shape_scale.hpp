@@ -2,7 +2,13 @@
 
 #include <mest/loss.hpp>
 
+#include <cstdint>
+
 namespace mest {
+
+/// Where a shape stands for infinity: at about 1e5, beyond which many formulas lose their digits,
+/// or at 1e65, for a likelihood that is still climbing at the first.
+enum class Caps : std::uint8_t { near, far };
 
 /// Maps a shape to a parameter t on the whole line, on which the likelihood is nearer to quadratic:
 /// a log from one bound, a logit between two, and asinh where there is none.
@@ -19,8 +25,8 @@ class ShapeScale {
   [[nodiscard]] double from_shape(double value) const;
 
   /// The caps on t. A shape that reaches one stands for its limit.
-  [[nodiscard]] double lowest() const;
-  [[nodiscard]] double highest() const;
+  [[nodiscard]] double lowest(Caps caps = Caps::near) const;
+  [[nodiscard]] double highest(Caps caps = Caps::near) const;
 
  private:
   double above_;

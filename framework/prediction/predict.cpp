@@ -83,6 +83,21 @@ void add_intervals(const Fit& fit, double level, Predictions& found) {
   });
 }
 
+// Such as a row with log(0), which has no prediction although nothing in it is missing.
+void warn_of_undefined(const Fit& fit, const Table& table, Predictions& found) {
+  if (std::ranges::none_of(found.fitted, [](double value) { return std::isnan(value); })) return;
+  std::vector<VectorView> columns;
+  for (const Regressor& used : regressors(fit)) columns.push_back(table.column(used.column).values);
+  for (Index row = 0; row < table.rows(); ++row) {
+    const auto is_missing = [&](VectorView column) { return std::isnan(column[row]); };
+    if (!std::isnan(found.fitted[row]) || std::ranges::any_of(columns, is_missing)) continue;
+    found.warnings.push_back(fmt::format(
+        "{} is the first with no prediction because a term of the model is not finite there",
+        table.place(row)));
+    return;
+  }
+}
+
 Predictions complete(const Fit& fit, ModelValues mean, const Table* table,
                      const PredictOptions& options) {
   const FitRecord& record = fit.record();
@@ -98,6 +113,7 @@ Predictions complete(const Fit& fit, ModelValues mean, const Table* table,
   }
   apply_precisions(record, table, options, found);
   if (options.intervals) add_intervals(fit, options.level.value_or(fit.level()), found);
+  if (table != nullptr && !options.allow_new_levels) warn_of_undefined(fit, *table, found);
   if (!fit.converged()) found.warnings.emplace_back("the fit did not converge");
   if (!record.coefficients.curve && fit.rank() < std::ssize(fit.estimates())) {
     found.warnings.emplace_back(

@@ -2,7 +2,7 @@
 
 #include "framework/kernels/row_buffer.hpp"
 #include "framework/kernels/selection.hpp"
-#include "framework/loss/shape_scale.hpp"
+#include "framework/model/row_set.hpp"
 
 #include <algorithm>
 
@@ -36,13 +36,27 @@ void Objective::release(Index parameter) {
   upper_[parameter] = infinity;
   if (parameter < layout_.first_shape()) return;
   const ShapeScale map(loss().shapes()[layout_.shapes[parameter - layout_.first_shape()]]);
-  lower_[parameter] = map.lowest();
-  upper_[parameter] = map.highest();
+  lower_[parameter] = map.lowest(statement_.caps);
+  upper_[parameter] = map.highest(statement_.caps);
+}
+
+bool Objective::lift_caps(Index parameter) {
+  const double width = upper_[parameter] - lower_[parameter];
+  statement_.caps = Caps::far;
+  release(parameter);
+  return upper_[parameter] - lower_[parameter] > width;
 }
 
 double Objective::scale(std::span<const double> x) const {
   // A scale model's first whitened column is 1, and its others have mean 0.
   return layout_.scales > 0 ? std::exp(x[coefficients()]) : scale_;
+}
+
+Vector Objective::row_scales(std::span<const double> x) const {
+  if (statement_.scale_model == nullptr) return Vector::Constant(1, scale(x));
+  const Matrix residuals = statement_.scale_model->gather(x.subspan(coefficients(), layout_.scales),
+                                                          sample_rows(rows(), rows(), 0), 0);
+  return (-residuals.col(0).head(rows())).array().exp();
 }
 
 std::vector<double> Objective::shapes(std::span<const double> x) const {
@@ -128,7 +142,9 @@ const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curva
   set_derivatives(x, std::move(sums));
   if (other_rows_) add_other_rows(x);
   set_resolution(x, constant);
-  if (!std::isfinite(result.objective) || !view(result.gradient).allFinite()) {
+  // A sum that overflows would otherwise allow any distance as rounding.
+  if (!std::isfinite(result.objective + result.distance_rounding) ||
+      !view(result.gradient).allFinite()) {
     result.objective = infinity;
   }
   return result;
@@ -203,7 +219,8 @@ void Objective::set_resolution(std::span<const double> x, double constant) {
   const double curvature = std::abs(sums.psi_slope);
   // The mean square of u, as the loss sees it. A given scale that is far too large must not loosen
   // the test.
-  const double spread = curvature > 0 && sums.psi_squared > 0 ? sums.psi_squared / curvature : 1;
+  const double spread =
+      curvature > 0 && sums.psi_squared > 0 ? sums.psi_squared / (curvature + least_ridge * n) : 1;
   result.information = n * (loss().traits().smooth ? std::min(spread, 1.0) : 1);
   last_.rounding =
       model().rounding(head(x), scale(x) * std::sqrt(std::min(spread, 1.0))) / scale(x);

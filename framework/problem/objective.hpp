@@ -9,6 +9,7 @@
 #include <mest/solver.hpp>
 
 #include "framework/loss/normaliser.hpp"
+#include "framework/loss/shape_scale.hpp"
 #include "framework/problem/derivatives.hpp"
 
 #include <memory>
@@ -26,6 +27,7 @@ struct Statement {
   double sum_of_log_scales = 0;  ///< Of the row multipliers, for the likelihood.
   /// The fit's own loss, where minimising `loss` is only a stage on the way.
   const Loss* final_loss = nullptr;
+  Caps caps = Caps::near;
 };
 
 class Objective final : public Problem {
@@ -71,6 +73,8 @@ class Objective final : public Problem {
   /// Holds a parameter at a value, or frees it again.
   void pin(Index parameter, double value);
   void release(Index parameter);
+  /// Moves a shape's caps far out. False if it has none to move.
+  bool lift_caps(Index parameter);
   /// Gives a solver its full budget of iterations, and stops it if the scale falls below this or if
   /// it reaches a point that is `futile`.
   void begin_attempt(double least_scale, std::function<bool(std::span<const double>)> futile = {});
@@ -78,6 +82,8 @@ class Objective final : public Problem {
 
   /// The scale at x; with a scale model, the geometric mean of the rows' scales.
   [[nodiscard]] double scale(std::span<const double> x) const;
+  /// With a scale model, each row's scale; otherwise the one scale.
+  [[nodiscard]] Vector row_scales(std::span<const double> x) const;
   /// The values of all of the loss's shapes at x.
   [[nodiscard]] std::vector<double> shapes(std::span<const double> x) const;
   /// The parameters for these coefficients, one scale for every row, and the loss's own shapes.

@@ -2,6 +2,7 @@
 
 #include "framework/data/number_text.hpp"
 #include "framework/fail.hpp"
+#include "framework/reader/decimal.hpp"
 #include "framework/reader/encoding.hpp"
 #include "framework/reader/header.hpp"
 
@@ -110,32 +111,26 @@ void check_names(const Reading& reading, const std::string& source) {
   }
 }
 
-char decimal_of(std::span<const Record> rows, Separator separator, const std::string& asked) {
+std::vector<bool> wanted_among(const std::vector<std::string>& names, const ReadOptions& options) {
+  const std::vector<std::string>& asked = options.columns ? *options.columns : names;
+  std::set<std::string_view> known(asked.begin(), asked.end());
+  known.erase("");
+  for (const std::string& name : options.skipped) known.erase(name);
+  std::vector<bool> wanted;
+  wanted.reserve(names.size());
+  for (const std::string& name : names) wanted.push_back(known.contains(name));
+  return wanted;
+}
+
+char decimal_of(std::span<const Record> rows, const Dialect& dialect, const std::string& asked) {
   if (asked == "." || asked == ",") return asked[0];
   if (!asked.empty()) fail("the decimal mark is `{}` but must be `.` or `,`", asked);
-  Index points = 0;
-  Index commas = 0;
-  for (const Record& row : rows) {
-    for (const Cell& cell : row.cells) {
-      const char shown = decimal_shown_by(cell.raw, separator);
-      points += shown == '.' ? 1 : 0;
-      commas += shown == ',' ? 1 : 0;
-    }
-  }
-  if (points + commas == 0) return 0;
-  return commas > points ? ',' : '.';
+  DecimalEvidence evidence(dialect.separator, dialect.wanted);
+  for (const Record& row : rows) evidence.add(row.cells);
+  return evidence.is_direct() ? evidence.mark() : '\0';
 }
 
 }  // namespace
-
-char decimal_shown_by(std::string_view cell, Separator separator) {
-  if (cell.find_first_of(".,") == std::string_view::npos) return 0;
-  const bool with_point = parse_number(cell, '.').has_value();
-  if (with_point == parse_number(cell, ',').has_value()) return 0;
-  if (with_point) return '.';
-  // Among other separators, 192.168.100.200 is likelier an address than a number.
-  return separator.mark == ';' || cell.find(',') != std::string_view::npos ? ',' : 0;
-}
 
 bool at_comment(const Cursor& cursor, Separator separator, std::size_t width) {
   if (!cursor.starts_with('#')) return false;
@@ -154,12 +149,14 @@ Dialect find_dialect(std::string_view text, const std::string& source, const Rea
   std::erase_if(rows, [&](const Record& row) { return row.comment || row.line <= header.line; });
 
   Dialect dialect{.separator = reading.separator,
-                  .decimal = decimal_of(rows, reading.separator, options.decimal),
-                  .names = std::move(reading.header.names),
+                  .names = reading.header.names,
+                  .ruled_width = reading.header.ruled_width,
+                  .wanted = wanted_among(reading.header.names, options),
                   .holds_text = {},
                   .header_line = header.line,
                   .body = header.end,
                   .body_line = header.end_line};
+  dialect.decimal = decimal_of(rows, dialect, options.decimal);
   dialect.holds_text.resize(dialect.names.size());
   for (const Record& row : rows) {
     for (std::size_t j = 0; j < std::min(row.cells.size(), dialect.names.size()); ++j) {

@@ -15,6 +15,10 @@ struct Dialect {
   char decimal = 0;
   /// One for each cell that a row must have. Row labels and stray notes have no name.
   std::vector<std::string> names;
+  /// A row of just this many cells may have notes past the names, where the header has empty cells.
+  std::size_t ruled_width = 0;
+  /// Whether each column is to be converted.
+  std::vector<bool> wanted;
   /// Whether each column is known to hold text.
   std::vector<bool> holds_text;
   Index header_line = 0;
@@ -25,9 +29,6 @@ struct Dialect {
 
 /// Throws InputError.
 Dialect find_dialect(std::string_view text, const std::string& source, const ReadOptions& options);
-
-/// The decimal mark that this cell can only have been written with, or 0.
-char decimal_shown_by(std::string_view cell, Separator separator);
 
 /// Whether the cursor is at a line that begins with # and is no row. A row has `width` cells or,
 /// if that is 0, an unknown number.

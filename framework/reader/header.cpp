@@ -28,6 +28,7 @@ class Rows {
     for (const Record& record : typical_.empty() ? records : records.first(0)) {
       if (!record.comment || &record == &records.back()) typical_.push_back(&record);
     }
+    all_ = typical_;
     typical_.erase(typical_.begin(), typical_.begin() + (std::ssize(typical_) / 2));
     const auto all = real(std::ssize(typical_));
     std::map<std::size_t, Index> widths;
@@ -49,6 +50,7 @@ class Rows {
 
   [[nodiscard]] bool has_numbers() const { return !numeric_.empty(); }
   [[nodiscard]] double numbers_in_a_row() const { return numbers_in_a_row_; }
+  [[nodiscard]] std::size_t width() const { return width_; }
   [[nodiscard]] std::size_t least_width() const {
     return filled_.empty() ? 0 : *filled_.rbegin() + 1;
   }
@@ -91,18 +93,29 @@ class Rows {
   }
 
  private:
-  // R writes row labels with no cell for them in the header. A bare decimal comma in a
-  // comma-separated file also makes one cell too many, so there a number is no label.
+  // R writes row labels with no cell for them in the header. But a bare decimal comma in a
+  // comma-separated file also makes one cell too many, and so does a lone column of 1 000 and 2
+  // 500.
   [[nodiscard]] bool has_labels(Separator separator) const {
+    const auto is_count = [](const Cell& cell) {
+      return cell.raw.find_first_not_of("0123456789") == std::string_view::npos;
+    };
+    const auto is_one_number = [](const Record* row) {
+      return is_number(std::string(row->cells[0].raw).append(" ").append(row->cells[1].raw));
+    };
+    const bool grouped =
+        separator.aligned() && width_ == 2 && std::ranges::all_of(typical_, is_one_number);
     std::set<std::string_view> seen;
-    return std::ranges::all_of(typical_, [&](const Record* row) {
+    return std::ranges::all_of(all_, [&](const Record* row) {
       const Cell& cell = row->cells.front();
-      const bool count = cell.raw.find_first_not_of("0123456789") == std::string_view::npos;
-      return seen.insert(cell.raw).second &&
-             (cell.quoted || !is_number(cell.raw) || (count && separator.mark != ','));
+      return row->cells.size() != width_ ||
+             (seen.insert(cell.raw).second &&
+              (cell.quoted || !is_number(cell.raw) ||
+               (is_count(cell) && separator.mark != ',' && !grouped)));
     });
   }
 
+  std::vector<const Record*> all_;
   std::vector<const Record*> typical_;
   std::size_t width_ = 0;
   std::set<std::size_t> filled_;
@@ -153,6 +166,7 @@ Header find_header(std::span<const Record> records, Separator separator,
   // Unnamed columns at the right are notes only if the header leaves room for them.
   const std::size_t room = std::min(records[header.record].cells.size(), rows.least_width());
   if (!records[header.record].comment) header.names.resize(std::max(header.names.size(), room));
+  if (records[header.record].cells.size() == rows.width()) header.ruled_width = rows.width();
   return header;
 }
 

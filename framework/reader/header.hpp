@@ -20,6 +20,7 @@ struct Record {
 struct Header {
   std::size_t record = 0;
   std::vector<std::string> names;
+  std::size_t ruled_width = 0;  ///< As Dialect has it.
   /// How well this reading explains the records, for choosing between separators.
   bool fits_rows = false;
   double numbers_in_a_row = 0;

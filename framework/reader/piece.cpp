@@ -40,7 +40,7 @@ class Converter {
       }
       if (cursor_.line() != expected_line) found_.lines.emplace_back(found_.rows, cursor_.line());
       expected_line = cursor_.line() + 1;
-      found_.last_row = cursor_.offset();
+      found_.last_rows[found_.rows % std::ssize(found_.last_rows)] = cursor_.offset();
       convert_row();
     }
     found_.stop = cursor_.offset();
@@ -77,9 +77,12 @@ class Converter {
       ++cells;
       if (cursor_.record_ended()) break;
     }
-    for (std::size_t extra = cells + 1; !cursor_.record_ended(); ++extra) {
-      if (!cursor_.next().raw.empty()) cells = extra;
+    std::size_t width = cells;
+    while (!cursor_.record_ended()) {
+      ++width;
+      if (!cursor_.next().raw.empty()) cells = width;
     }
+    if (width == dialect_.ruled_width) cells = std::min(cells, targets_.size());
     ++found_.rows;
     if (!cursor_.fault().empty()) {
       found_.error =

@@ -3,6 +3,7 @@
 
 #include "framework/reader/dialect.hpp"
 
+#include <array>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -31,7 +32,7 @@ struct Piece {
     std::size_t stop = 0;
     Index stop_line = 0;
     Index rows = 0;
-    std::size_t last_row = 0;  ///< Where it begins.
+    std::array<std::size_t, 8> last_rows{};  ///< Where they begin, in a ring.
     /// As Table takes them, by the piece's own rows.
     std::vector<std::pair<Index, Index>> lines;
     std::string error;

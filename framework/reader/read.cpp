@@ -8,13 +8,14 @@
 #include "framework/kernels/parallel.hpp"
 #include "framework/kernels/row_buffer.hpp"
 #include "framework/numbers.hpp"
+#include "framework/reader/decimal.hpp"
 #include "framework/reader/encoding.hpp"
 #include "framework/reader/piece.hpp"
+#include "framework/reader/totals.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <numeric>
 
 namespace mest {
 namespace reader {
@@ -49,7 +50,7 @@ class Reader {
     for (Column& column : columns) {
       if (!column.name.empty()) table.add(std::move(column));
     }
-    refuse_totals(table);
+    refuse_totals(table, last_records());
     return table;
   }
 
@@ -86,17 +87,12 @@ class Reader {
   }
 
   void allocate_columns(Index slots) {
-    const std::vector<std::string>& names = body_.dialect.names;
-    const std::vector<std::string>& asked = options_.columns ? *options_.columns : names;
-    std::set<std::string_view> wanted(asked.begin(), asked.end());
-    wanted.erase("");
-    for (const std::string& name : options_.skipped) wanted.erase(name);
-    const auto is_wanted = [&](const std::string& name) { return wanted.contains(name); };
+    const std::vector<bool>& wanted = body_.dialect.wanted;
     // An odd number of cache lines keeps the columns of a row in different cache sets.
     const Index stride = 8 * (((slots + 7) / 8) | 1);
-    buffer_ = make_row_buffer(stride * std::ranges::count_if(names, is_wanted));
-    for (Index count = 0; const std::string& name : names) {
-      body_.columns.push_back(is_wanted(name) ? &buffer_[stride * count++] : nullptr);
+    buffer_ = make_row_buffer(stride * std::count(wanted.begin(), wanted.end(), true));
+    for (Index count = 0; const bool is_wanted : wanted) {
+      body_.columns.push_back(is_wanted ? &buffer_[stride * count++] : nullptr);
     }
   }
 
@@ -126,9 +122,11 @@ class Reader {
       return false;
     }
     Dialect& dialect = body_.dialect;
-    for (Cursor cursor = cursor_at(dialect.body); !cursor.at_end() && dialect.decimal == 0;) {
-      dialect.decimal = decimal_shown_by(cursor.next().raw, dialect.separator);
+    DecimalEvidence evidence(dialect.separator, dialect.wanted);
+    for (Cursor cursor = cursor_at(dialect.body); !cursor.at_end() && !evidence.is_direct();) {
+      evidence.add(cursor.next_record(most_columns));
     }
+    dialect.decimal = evidence.mark();
     return dialect.decimal != 0;
   }
 
@@ -162,8 +160,8 @@ class Reader {
       if (doubt == piece.found.doubts.end() || !column.fault.empty()) continue;
       column.fault = fmt::format(
           "{}, line {}, column `{}`: \"{}\" is ambiguous: its mark could be a decimal mark or "
-          "group "
-          "thousands, and nothing else in the file settles it. Give --decimal , or --decimal .",
+          "group thousands, and nothing else in the file settles it. Give --decimal , or --decimal "
+          ".",
           body_.source, doubt->second.second, column.name, doubt->second.first);
     }
     column.values = {values, table.rows()};
@@ -190,29 +188,16 @@ class Reader {
     }
   }
 
-  // A spreadsheet's last row of sums would pass for one wild observation.
-  void refuse_totals(const Table& table) const {
-    const Index last = table.rows() - 1;
-    if (last < 2 || pieces_.back().found.rows == 0) return;
-    const auto is_label = [](const Cell& cell) {
-      std::string text(cell.raw.substr(0, 11));
-      for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-      return text.starts_with("total") || text == "grand total" || text == "sum";
-    };
-    if (std::ranges::none_of(cursor_at(pieces_.back().found.last_row).next_record(most_columns),
-                             is_label)) {
-      return;
+  // In order, and of the last piece alone.
+  [[nodiscard]] std::vector<std::vector<Cell>> last_records() const {
+    std::vector<std::vector<Cell>> records;
+    if (pieces_.empty()) return records;
+    const Piece::Found& found = pieces_.back().found;
+    const Index kept = std::ssize(found.last_rows);
+    for (Index row = std::max<Index>(found.rows - kept, 0); row < found.rows; ++row) {
+      records.push_back(cursor_at(found.last_rows[row % kept]).next_record(most_columns));
     }
-    for (const Column& column : table.columns()) {
-      if (column.is_text() || !column.fault.empty()) continue;
-      const double* values = column.values.data;
-      const double sum = std::accumulate(
-          values, values + last, 0.0,
-          [](double total, double value) { return std::isnan(value) ? total : total + value; });
-      if (!(std::abs(sum - values[last]) < 1e-3 * std::abs(sum))) continue;
-      fail("{}: this row holds totals, as in column `{}`, and is no observation. Delete it.",
-           table.place(last), column.name);
-    }
+    return records;
   }
 
   const ReadOptions& options_;

@@ -50,8 +50,6 @@ void set_scale_model(const BasisModel& model, std::span<const double> x, double 
   set_estimates(model, x, std::ssize(*inputs.regression().scale_columns), record.scale_coefficients,
                 record.warnings);
   record.scale_coefficients.estimates[0] += std::log(unit);
-  const Matrix rows = model.gather(x, sample_rows(model.rows(), model.rows(), 0), 0);
-  record.row_sigmas = to_std(unit * (-rows.col(0).head(model.rows())).array().exp());
   if (record.scale > 0) record.scale = not_a_number;
 }
 
@@ -105,8 +103,13 @@ void record_solution(Estimator& estimator, const Solution& solution, const Input
   if (const BasisModel* scale_model = estimator.scale_model()) {
     set_scale_model(*scale_model, x.subspan(model.size(), layout.scales), model.unit(), inputs,
                     record);
+    record.row_sigmas = to_std(model.unit() * objective.row_scales(x));
   }
   set_shapes(objective, solution, record);
+  if (solution.limit_is_higher) {
+    record.warnings.emplace_back(
+        "this is the best interior maximum, but the likelihood is higher at a limit of a shape");
+  }
   if (solution.ending == Ending::exact) {
     record.exact_residual = (32 * model.exactness(x.first(model.size()))) +
                             (1e3 * objective.residual_quantile(0.5) * objective.scale(x));
@@ -117,15 +120,21 @@ void record_solution(Estimator& estimator, const Solution& solution, const Input
   }
 }
 
+void record_coefficient_covariance(const Estimator& estimator, const Covariance& covariance,
+                                   FitRecord& record) {
+  const Index p = estimator.model().size();
+  record.covariance_kind = covariance.kind;
+  set_covariance(estimator.model(), covariance.matrix.topLeftCorner(p, p), record.coefficients);
+}
+
 void record_covariance(Estimator& estimator, const Solution& solution, const Covariance& covariance,
                        FitRecord& record) {
   const Layout& layout = estimator.objective().layout();
   const Index p = layout.coefficients;
-  record.covariance_kind = covariance.kind;
   record.degrees_of_freedom = covariance.degrees_of_freedom;
   record.warnings.insert(record.warnings.end(), covariance.warnings.begin(),
                          covariance.warnings.end());
-  set_covariance(estimator.model(), covariance.matrix.topLeftCorner(p, p), record.coefficients);
+  record_coefficient_covariance(estimator, covariance, record);
   if (const BasisModel* scale_model = estimator.scale_model()) {
     set_covariance(*scale_model, covariance.matrix.block(p, p, layout.scales, layout.scales),
                    record.scale_coefficients);

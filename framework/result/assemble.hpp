@@ -9,8 +9,11 @@ namespace mest {
 void record_solution(Estimator& estimator, const Solution& solution, const Inputs& inputs,
                      FitRecord& record);
 
-/// The same for their covariance, with intervals for the shapes by Wald's rule on their mapped
-/// scale.
+/// The same for the coefficients' covariance.
+void record_coefficient_covariance(const Estimator& estimator, const Covariance& covariance,
+                                   FitRecord& record);
+
+/// That and the rest, with intervals for the shapes by Wald's rule on their mapped scale.
 void record_covariance(Estimator& estimator, const Solution& solution, const Covariance& covariance,
                        FitRecord& record);
 

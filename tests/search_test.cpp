@@ -1,0 +1,61 @@
+// Likelihoods on which a plain descent from the usual start goes wrong.
+#include "tests/support.hpp"
+
+namespace mest::test {
+
+BOOST_AUTO_TEST_SUITE(search_test)
+
+// At the optimum the scores 1 - exp(-u) are orthogonal to the design.
+BOOST_AUTO_TEST_CASE(light_tails_meet_a_known_scale_that_is_far_too_small) {
+  const Sample sample = make_sample(120, 2, 1);
+  for (const double scale : {0.05, 0.01, 1e-3, 1e-5}) {
+    for (const char* solver : {"newton", "irls", "ceres"}) {
+      const Fit found = fit(sample.x, sample.y, Gumbel{}, {.scale = scale, .solver = solver});
+      BOOST_TEST_REQUIRE(found.converged(), solver << ", " << scale);
+      const VectorXd scores = 1 - (-vector_of(found.residuals()) / scale).array().exp();
+      BOOST_TEST((sample.design().transpose() * scores).norm() < 1e-3, solver << ", " << scale);
+    }
+  }
+}
+
+// The wide part then holds that one row, and the rest are fitted by least squares.
+BOOST_AUTO_TEST_CASE(a_shape_follows_an_outlier_past_its_usual_cap) {
+  Sample sample = make_sample(100, 1, 2, Gaussian{});
+  const Fit clean = fit(sample.x.topRows(99), sample.y.head(99), Gaussian{});
+  for (const double outlier : {1e7, -1e12, 1e30}) {
+    sample.y[99] = outlier;
+    const Fit found = fit(sample.x, sample.y, ContaminatedNormal{});
+    BOOST_TEST_REQUIRE((found.converged() && !found.shape("k").at_bound));
+    BOOST_TEST(difference(vector_of(found.estimates()), vector_of(clean.estimates())) < 1e-5);
+    BOOST_TEST(found.scale() == clean.scale(), boost::test_tools::tolerance(1e-5));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_spike_is_never_the_answer) {
+  Sample sample = make_sample(80, 1, 3);
+  sample.y.head(55) = (sample.design() * sample.truth).head(55);
+  CHECK_CONTAINS(fit(sample.x, sample.y, ContaminatedNormal{}).stop_reason(), "collapses");
+  const Table lone = parse_csv("g,y\na,1\na,2.5\na,4\nb,3\nb,7\nb,4\nb,6\nc,5\n");
+  CHECK_CONTAINS(fit(lone, "y ~ g", Gaussian{}, {.scale_model = "~ g"}).stop_reason(), "collapses");
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const Sample four = make_sample(4, 1, seed);
+    const Fit found = fit(four.x, four.y, Cauchy{});
+    BOOST_TEST((!found.converged() || found.scale() > 1e-5), "seed " << seed);
+  }
+}
+
+// Two clumps can be read as a skew either way, and a mirrored response must give the mirrored fit.
+BOOST_AUTO_TEST_CASE(both_directions_of_skew_are_tried) {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    Sample sample = make_sample(60, 1, seed, Gaussian{});
+    sample.y.head(30).array() += 4;
+    const Fit found = fit(sample.x, sample.y, SkewNormal{});
+    const Fit mirrored = fit(sample.x, VectorXd(-sample.y), SkewNormal{});
+    BOOST_TEST(std::abs(found.log_likelihood() - mirrored.log_likelihood()) < 1e-3,
+               "seed " << seed);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace mest::test
