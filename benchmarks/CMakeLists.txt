@@ -8,7 +8,7 @@ target_link_libraries(ceres_by_hand PRIVATE mest_driver Ceres::ceres glog::glog)
 mest_strict(ceres_by_hand)
 
 add_executable(mest_benchmark drivers/mest_benchmark.cpp)
-target_link_libraries(mest_benchmark PRIVATE mest_driver mest::mest)
+target_link_libraries(mest_benchmark PRIVATE mest_driver mest::mest hwy::hwy)
 mest_strict(mest_benchmark)
 # One target builds all that the harness runs.
 add_dependencies(mest_benchmark ceres_by_hand)

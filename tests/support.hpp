@@ -61,7 +61,7 @@ std::vector<Loss> every_loss();
 
 #define CHECK_CONTAINS(text, part)                                                 \
   {                                                                                \
-    const std::string whole_text(text);                                        \
+    const std::string whole_text(text);                                            \
     BOOST_TEST(whole_text.find(part) != std::string::npos, "got: " << whole_text); \
   }
 #define CHECK_REFUSED(call, part) CHECK_CONTAINS(mest::test::error_of([&] { (void)(call); }), part)

@@ -7,7 +7,9 @@
 #include <mest/version.hpp>
 
 #include <fmt/format.h>
+#include <hwy/targets.h>
 
+#include <cstdlib>
 #include <map>
 #include <optional>
 #include <span>
@@ -74,4 +76,9 @@ void serve(const driver::Request& request) {
 
 }  // namespace
 
-int main(int argc, char** argv) { return driver::run(argc, argv, serve); }
+int main(int argc, char** argv) {
+  if (std::getenv("MEST_BENCHMARK_AVX2") != nullptr) {
+    hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & ~(HWY_AVX2 - 1));
+  }
+  return driver::run(argc, argv, serve);
+}

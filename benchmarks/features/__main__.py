@@ -132,7 +132,7 @@ def start_up_row(programs: Path) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benchmarks/run features", description=__doc__)
     parser.add_argument("--programs", type=Path, default=Path("build/timing"))
-    parser.add_argument("--rows", nargs="+", type=float, default=[1e3, 1e6])
+    parser.add_argument("--rows", nargs="+", type=float, default=[1e3, 1e5])
     parser.add_argument("--cases", nargs="+", choices=[case.name for case in CASES])
     arguments = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])

@@ -47,6 +47,9 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--data", nargs="+", choices=KINDS, help="default: what suits each fit")
     parser.add_argument("--mest-only", action="store_true", help="run no peers")
+    parser.add_argument(
+        "--avx2", action="store_true", help="no AVX-512, for mest's C++ or the peers"
+    )
     parser.add_argument("--threads", type=int, default=2, help="for every contender (default: 2)")
     parser.add_argument(
         "--order",
@@ -82,7 +85,11 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     settings = Settings(
-        arguments.programs.resolve(), arguments.seconds, arguments.threads, arguments.order
+        arguments.programs.resolve(),
+        arguments.seconds,
+        arguments.threads,
+        arguments.order,
+        arguments.avx2,
     )
     # JAX takes every core that it can see, whatever the environment says.
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: settings.threads])

@@ -27,6 +27,12 @@ import numpy as np
 from .data import Array, Data
 
 BENCHMARKS = Path(__file__).resolve().parent.parent
+WITHOUT_AVX512 = {
+    "MEST_BENCHMARK_AVX2": "1",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+    "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
+}
 
 
 class Runtime(Enum):
@@ -51,6 +57,7 @@ class Settings:
     seconds: float
     threads: int
     order: str
+    avx2: bool
 
     @property
     def module(self) -> Path:
@@ -90,12 +97,14 @@ def command(contender: Contender, data: Data, settings: Settings) -> list[str]:
     ]
 
 
-def environment(threads: int) -> dict[str, str]:
+def environment(settings: Settings) -> dict[str, str]:
     """Let OpenBLAS choose the best kernel for this processor, and say which it chose."""
     overrides = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
     inherited = {name: value for name, value in os.environ.items() if name not in overrides}
-    counts = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), str(threads))
-    return inherited | counts | {"OPENBLAS_VERBOSE": "2"}
+    counts = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), str(settings.threads))
+    return (
+        inherited | counts | {"OPENBLAS_VERBOSE": "2"} | (WITHOUT_AVX512 if settings.avx2 else {})
+    )
 
 
 def read_answers(process: subprocess.Popen[str], limit: float) -> tuple[list[str], bool]:
@@ -132,7 +141,7 @@ def run(contender: Contender, data: Data, settings: Settings, limit: float) -> R
         with subprocess.Popen(
             command(contender, data, settings),
             cwd=BENCHMARKS,
-            env=environment(settings.threads),
+            env=environment(settings),
             stdout=subprocess.PIPE,
             stderr=stderr,
             text=True,

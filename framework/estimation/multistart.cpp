@@ -28,9 +28,10 @@ struct Attempt {
   }
 };
 
-// The parameters from `first` on along which the likelihood is flat, or curves too little to call
-// it a maximum.
-std::vector<Index> undetermined(Objective& objective, std::span<const double> x, Index first) {
+// The parameters from `first` on with a larger standard error than this. By default, those along
+// which the likelihood curves too little to call it a maximum.
+std::vector<Index> undetermined(Objective& objective, std::span<const double> x, Index first,
+                                double largest_error = 100) {
   std::vector<Index> flat;
   if (first == objective.size()) return flat;
   const Evaluation& at = objective.evaluate_as_judged(x);
@@ -38,7 +39,6 @@ std::vector<Index> undetermined(Objective& objective, std::span<const double> x,
   const auto factor = Cholesky::of(ridged_hessian(objective, at, free, least_ridge));
   for (Index k = 0; k < std::ssize(free); ++k) {
     if (free[k] < first) continue;
-    constexpr double largest_error = 100;
     const Vector unit = Vector::Unit(std::ssize(free), k);
     if (!factor || factor->forward(unit).norm() > largest_error) flat.push_back(free[k]);
   }
@@ -248,6 +248,14 @@ std::vector<double> piloted(const Objective& objective, const Solver& solver, co
   return x;
 }
 
+// Several shapes can stand in for each other, and a skew that is poorly known may be a false one.
+bool may_have_rival_shapes(Objective& objective, const Search& search) {
+  const Layout& layout = objective.layout();
+  if (!search.found_interior() || layout.shapes.size() > 1) return true;
+  return !objective.loss().traits().symmetric &&
+         !undetermined(objective, search.best().x, layout.first_shape(), 0.2).empty();
+}
+
 std::vector<double> skewed_the_other_way(const Objective& objective, std::vector<double> x,
                                          const Solution& best) {
   for (Index j = objective.layout().first_shape(); j < objective.size(); ++j) {
@@ -273,8 +281,7 @@ Solution solve_from_starts(Objective& objective, const Solver& solver, const Sta
 
   Search search(objective, solver);
   search.try_from(has_pilot ? piloted(objective, solver, first) : x);
-  const bool tangled = !traits.symmetric || objective.layout().shapes.size() > 1;
-  if (!has_pilot && (few || tangled || !search.found_interior())) search.try_other_shapes(x);
+  if (!has_pilot && (few || may_have_rival_shapes(objective, search))) search.try_other_shapes(x);
   if (may_anneal && !traits.convex && first.scale > 3 * objective.scale(x)) {
     search.try_from(annealed(objective, solver, x, first.scale));
   }

@@ -12,10 +12,10 @@ namespace mest {
 namespace {
 
 namespace policies = boost::math::policies;
-using NeverThrow = policies::policy<policies::domain_error<policies::ignore_error>,
-                                    policies::pole_error<policies::ignore_error>,
-                                    policies::overflow_error<policies::ignore_error>,
-                                    policies::evaluation_error<policies::ignore_error>>;
+using NeverThrow = policies::policy<
+    policies::domain_error<policies::ignore_error>, policies::pole_error<policies::ignore_error>,
+    policies::overflow_error<policies::ignore_error>,
+    policies::evaluation_error<policies::ignore_error>, policies::promote_double<false>>;
 
 // Below this the normal CDF is taken from its continued fraction, before erfc underflows.
 constexpr double normal_tail = -20;

@@ -71,7 +71,16 @@ void Program::assign_temporaries() {
 
 std::vector<double> Program::bind(std::span<const double> parameters) const {
   // Normalisers cancel badly at extreme shapes, and this runs once a pass: it can afford the bits.
-  std::vector<long double> values(shared_.size());
+  const auto is_moderate = [](double value) {
+    return value == 0 || (std::abs(value) > 1.0 / 16 && std::abs(value) < 16);
+  };
+  return std::ranges::all_of(parameters, is_moderate) ? bind_in<double>(parameters)
+                                                      : bind_in<long double>(parameters);
+}
+
+template <class Real>
+std::vector<double> Program::bind_in(std::span<const double> parameters) const {
+  std::vector<Real> values(shared_.size());
   std::vector<double> bound(shared_.size() * kernels::lanes);
   for (std::size_t i = 0; i < shared_.size(); ++i) {
     const auto& [op, value, operands] = shared_[i];

@@ -13,7 +13,15 @@ using StudentsT = boost::math::students_t_distribution<
 
 double wald_multiple(double level, double degrees_of_freedom) {
   if (!(degrees_of_freedom > 0)) return not_a_number;
-  return quantile(complement(StudentsT(degrees_of_freedom), (1 - level) / 2));
+  // A study asks for the same one again and again, and it costs as much as a small fit.
+  thread_local struct {
+    double level, degrees_of_freedom, multiple;
+  } last{};
+  if (last.level != level || last.degrees_of_freedom != degrees_of_freedom) {
+    last = {level, degrees_of_freedom,
+            quantile(complement(StudentsT(degrees_of_freedom), (1 - level) / 2))};
+  }
+  return last.multiple;
 }
 
 double two_sided_p_value(double statistic, double degrees_of_freedom) {

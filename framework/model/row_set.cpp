@@ -86,7 +86,7 @@ void RowSet::pack_scales(kernels::Rows rows, double* out) const {
 std::vector<Index> sample_rows(Index total, Index count, std::uint64_t stream) {
   std::vector<Index> rows(std::min(total, count));
   for (Index i = 0; i < std::ssize(rows); ++i)
-    rows[i] = stratified(stream, i, std::ssize(rows), total);
+    rows[i] = total <= count ? i : stratified(stream, i, count, total);
   return rows;
 }
 
