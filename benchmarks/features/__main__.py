@@ -110,10 +110,11 @@ class Bench:
         program = timed(lambda: output_of(self.program, *self.command(case, file)))[0]
         peer = self.peer_seconds(case.name)
         reading = self.peer_seconds("read" if case.table == "wide" else "read_narrow")
+        writing = self.peer_seconds("write") if case.command == "predict" else 0
         return [
             *(case.name, str(len(frame)), case.peer, duration(peer) if case.peer else ""),
             *(beside(library, peer), beside(python, peer)),
-            beside(program, peer + self.r_start_up + (0 if case.most_rows else reading)),
+            beside(program, peer + self.r_start_up + writing + (0 if case.most_rows else reading)),
         ]
 
     def reading_row(self) -> list[str]:
@@ -144,9 +145,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory(prefix="mest-benchmark-") as folder:
             bench = Bench(arguments.programs, Path(folder), int(rows), cases)
             lines += [bench.reading_row(), *map(bench.row, cases)]
-    print(
-        "For the program's ratio, starting R and reading the file are added to the peer's time.\n"
-    )
+    print("For the program's ratio, starting R, fread and fwrite are added to the peer's time.\n")
     print(table(HEADINGS, lines))
 
 

@@ -60,9 +60,11 @@ profile_intervals <- function() {
 }
 
 fitted_line <- lm(line, narrow)
+predicted <- as.data.table(matrix(rnorm(6 * rows), rows))
 peers <- list(
   read = function() is.null(fread(path("wide.csv"))),
   read_narrow = function() is.null(fread(path("narrow.csv"))),
+  write = function() is.null(fwrite(predicted, path("predicted.csv"))),
   laplace = function() {
     method <- if (rows > 5000) rq.fit.pfn else rq.fit.br
     method(cbind(1, as.matrix(wide[, -1])), wide$y, 0.5)$coefficients
@@ -92,7 +94,7 @@ peers <- list(
   }
 )
 
-for (name in intersect(c("read", "read_narrow", arguments[-(1:2)]), names(peers))) {
+for (name in intersect(c("read", "read_narrow", "write", arguments[-(1:2)]), names(peers))) {
   best <- Inf
   began <- Sys.time()
   repeat {

@@ -92,6 +92,7 @@ double Distribution::quantile(double p) const {
   const double sign = p < 0.5 ? -1 : 1;
   if (p == 0 || p == 1) return sign * infinity;
   if (state_->quantile) return state_->quantile->at({&p, 1}, state_->loss.values())[0];
+  if (p == 0.5 && state_->loss.traits().symmetric) return 0;
   // Rising in v = asinh(u), and finite, as the root finder needs.
   const auto excess = [&, log_p = std::log(std::min(p, 1 - p))](double v) {
     return sign * std::min(log_p - state_->log_tail(std::sinh(v), sign), 1e6);

@@ -86,7 +86,9 @@ Piece integrate_piece(const BoundLoss& loss, double origin, double sign, double 
     density[i] = std::isnan(block.rho()[i]) ? -infinity : density[i] - block.rho()[i];
   }
   const double offset = -std::ranges::max(density);
-  for (double& value : density) value = offset < infinity ? std::exp(value + offset) : 0;
+  // exp() is slow to underflow.
+  for (double& value : density)
+    value = value + offset > -700 && offset < infinity ? std::exp(value + offset) : 0;
 
   Piece piece{{from, to, 1}, offset, 0, 0, {}};
   const auto add = [&](bool controls_error, auto factor) {
@@ -125,7 +127,7 @@ HalfLine integrate(const BoundLoss& loss, double origin, double sign) {
 
   HalfLine line;
   const auto weight = [&](const Piece& piece) {
-    return piece.offset < infinity ? std::exp(line.offset - piece.offset) : 0;
+    return piece.offset - line.offset < 700 ? std::exp(line.offset - piece.offset) : 0;
   };
   while (true) {
     line.offset = std::ranges::min_element(pieces, {}, &Piece::offset)->offset;

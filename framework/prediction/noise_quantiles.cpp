@@ -61,7 +61,8 @@ NoiseReach noise_reach(const Fit& fit, double level) {
     const Distribution noise(fit.fitted_loss());
     reach.median = noise.quantile(0.5);
     reach.below = reach.median - noise.quantile((1 - level) / 2);
-    reach.above = noise.quantile((1 + level) / 2) - reach.median;
+    reach.above = fit.loss().traits().symmetric ? reach.below
+                                                : noise.quantile((1 + level) / 2) - reach.median;
   } else {
     // Few residuals show little of their tails, which are taken to be at least normal.
     const double least = fit.loss().traits().robust ? score : 0;

@@ -5,6 +5,7 @@
 
 #include <fast_float/fast_float.h>
 
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -47,9 +48,17 @@ class Cursor {
   bool next_number(char decimal, double& value) {
     const char* first = at_;
     while (first != end_ && *first == ' ') ++first;
+    if (first == end_) return false;
+    // Signs come at random, and fast_float would branch on each.
+    const auto negative = static_cast<std::uint64_t>(*first == '-');
+    first += negative;
+    if (first == end_ || *first == '-') return false;
+    double magnitude = 0;
     const auto [stop, error] = fast_float::from_chars_advanced(
-        first, end_, value, fast_float::parse_options(fast_float::chars_format::general, decimal));
+        first, end_, magnitude,
+        fast_float::parse_options(fast_float::chars_format::general, decimal));
     if (error != std::errc()) return false;
+    value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | (negative << 63U));
     if (stop != end_ && *stop == separator_.mark && !separator_.aligned()) {
       at_ = stop + 1;
       record_ended_ = false;
