@@ -20,11 +20,16 @@ double thinner_side(const Loss& loss) {
 Index approach(Problem& problem, std::vector<double>& x) {
   const double n = real(problem.rows());
   const double p = real(problem.coefficients());
+  double smoothed_rows = std::min(std::cbrt(n * n * p), thinner_side(problem.loss()) * n / 2);
+  // The pivots grow with the coefficients, and so does the cost of each. Many repay a nearer start.
+  const bool wide = p >= 20;
+  if (wide) smoothed_rows = std::min(smoothed_rows, std::max(2 * p, n / 20));
   // Smoothing over m rows misses the vertex by a distance within which about sqrt(m p) rows lie.
-  const double smoothed_rows = std::min(std::cbrt(n * n * p), thinner_side(problem.loss()) * n / 2);
   const double in_doubt = (3 * std::sqrt(smoothed_rows * p)) + (2 * p);
   // Smoothing over hardly more rows than coefficients is as hard as the kink itself.
-  if (n < 4 * in_doubt || n < 300 || (smoothed_rows < 4 * p && n < 5000)) return problem.rows();
+  const bool futile = wide ? n < 6 * p || (smoothed_rows < p && n < 5000)
+                           : n < 4 * in_doubt || (smoothed_rows < 4 * p && n < 5000);
+  if (futile || n < 300) return problem.rows();
 
   double width = 4 * smoothed_rows / n;  // Right for residuals whose scale is about 1.
   for (int stage = 0; stage < 8; ++stage) {
