@@ -56,6 +56,23 @@ BOOST_AUTO_TEST_CASE(both_directions_of_skew_are_tried) {
   }
 }
 
+// The likelihood at a guess that ignores the clump bounds the best maximum from below.
+BOOST_AUTO_TEST_CASE(a_clump_hides_no_better_maximum_on_many_rows) {
+  constexpr Index rows = 1000;
+  const Distribution long_tails(find_loss("student_t(df=0.8)"));
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Sample sample = make_sample(rows, 2, seed, Gaussian{});
+    const Index clump = seed % 2 == 0 ? 300 : 70;
+    sample.y.head(clump).array() += seed % 2 == 0 ? 18 : -25;
+    if (seed % 2 == 1) sample.x.col(1).head(clump).array() += 8;
+    double bound = 0;
+    for (const double residual : VectorXd(sample.y - sample.design() * sample.truth)) {
+      bound += long_tails.log_density(residual);
+    }
+    BOOST_TEST(fit(sample.x, sample.y, StudentT{}).log_likelihood() > bound, "seed " << seed);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

@@ -248,10 +248,12 @@ std::vector<double> piloted(const Objective& objective, const Solver& solver, co
   return x;
 }
 
-// Several shapes can stand in for each other, and a skew that is poorly known may be a false one.
-bool may_have_rival_shapes(Objective& objective, const Search& search) {
+// Several shapes can stand in for each other, and a skew that is poorly known may be a false one. A
+// scale far above the resistant one has spread over a second clump, which long tails could leave.
+bool may_have_rival_shapes(Objective& objective, const Search& search, const Start& start) {
   const Layout& layout = objective.layout();
   if (!search.found_interior() || layout.shapes.size() > 1) return true;
+  if (search.best().scale > 1.6 * start.scale && objective.loss().traits().symmetric) return true;
   return !objective.loss().traits().symmetric &&
          !undetermined(objective, search.best().x, layout.first_shape(), 0.2).empty();
 }
@@ -281,7 +283,8 @@ Solution solve_from_starts(Objective& objective, const Solver& solver, const Sta
 
   Search search(objective, solver);
   search.try_from(has_pilot ? piloted(objective, solver, first) : x);
-  if (!has_pilot && (few || may_have_rival_shapes(objective, search))) search.try_other_shapes(x);
+  if (!has_pilot && (few || starts.disagree || may_have_rival_shapes(objective, search, first)))
+    search.try_other_shapes(x);
   if (may_anneal && !traits.convex && first.scale > 3 * objective.scale(x)) {
     search.try_from(annealed(objective, solver, x, first.scale));
   }
@@ -290,8 +293,9 @@ Solution solve_from_starts(Objective& objective, const Solver& solver, const Sta
     if (!traits.symmetric)
       search.try_holding_shapes(skewed_the_other_way(objective, x, search.best()));
   }
-  for (std::size_t k = 1;
-       k < starts.candidates.size() && !traits.convex && (few || starts.disagree); ++k) {
+  for (std::size_t k = 1; k < starts.candidates.size() && !traits.convex &&
+                          (few || starts.disagree || starts.are_rivals);
+       ++k) {
     search.try_from(objective.parameters(starts.candidates[k].x, starts.candidates[k].scale));
   }
   Solution best = search.finish();

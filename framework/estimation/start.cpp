@@ -121,6 +121,8 @@ Starts find_starts(const BasisModel& model, double share_below) {
   const double scale = starts.candidates[0].scale;
   starts.disagree =
       scale < 0.7 * efficient.scale || model.rounding(span_of(least_squares), 0) > scale;
+  const double apart = (starts.candidates[0].x - efficient.x).norm();
+  starts.are_rivals = apart > 0.7 * scale && scale < 1.1 * efficient.scale;
   starts.candidates.insert(starts.disagree ? starts.candidates.end() : starts.candidates.begin(),
                            std::move(efficient));
   return starts;

@@ -20,6 +20,8 @@ struct Starts {
   /// Least squares and a resistant fit, the better first.
   std::vector<Start> candidates;
   bool disagree = false;
+  /// They lie far apart, yet fit most rows equally well, as under a few rows of bad leverage.
+  bool are_rivals = false;
   /// A fit through much of the sample, to rounding, if one turned up.
   std::optional<Vector> exact = {};
 };
