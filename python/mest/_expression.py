@@ -66,7 +66,8 @@ def written(name: str, operands: tuple[Expression, ...]) -> tuple[str, int]:
     level = PRECEDENCE[name]
     if name == "^":
         return f"{left.operand(ATOM)}^{right.operand(ATOM)}", level
-    return f"{left.operand(level)} {name} {right.operand(level + 1)}", level
+    left_level = level + 1 if name in COMPARISONS else level  # They do not chain.
+    return f"{left.operand(left_level)} {name} {right.operand(level + 1)}", level
 
 
 def call(name: str, *operands: Expression) -> Expression:
