@@ -74,19 +74,20 @@ Matrix kernel_hessian(Objective& objective, std::span<const double> x, Curvature
 Matrix bread(Objective& objective, std::span<const double> x, Curvature curvature) {
   const Index p = objective.coefficients();
   const bool kink = has_kink(objective, x);
+  const Traits& traits = objective.loss().traits();
   Matrix hessian(p, p);
   if (!kink || objective.size() > p) {
-    objective.set_smoothing(objective.finest_smoothing());
     // Least squares takes J'J for a curve too, as R's sandwich package does.
-    const bool least_squares = objective.loss().traits().quadratic && objective.size() == p;
-    hessian =
-        hessian_of(objective.evaluate(x, least_squares ? Curvature::reweighted : Curvature::exact));
+    const bool least_squares = traits.quadratic && objective.size() == p;
+    const Curvature smooth = least_squares ? Curvature::reweighted : Curvature::exact;
+    objective.set_smoothing(objective.finest_smoothing());
+    hessian = hessian_of(objective.evaluate(x, kink ? Curvature::pooled : smooth));
     objective.set_smoothing(0);
   }
   if (!kink) return hessian;
   hessian.topLeftCorner(p, p) = kernel_hessian(objective, x, curvature);
   // The rows on the kink make these erratic, and under a symmetric density they average 0.
-  if (objective.loss().traits().symmetric) {
+  if (traits.symmetric) {
     hessian.topRightCorner(p, hessian.cols() - p).setZero();
     hessian.bottomLeftCorner(hessian.rows() - p, p).setZero();
   }
