@@ -1,8 +1,14 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 file(STRINGS include/mest/version.hpp version_line REGEX "version = ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(mest VERSION ${version} LANGUAGES C CXX DESCRIPTION "Regression as M-estimation")
+
+if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16) OR
+   (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22))
+  message(FATAL_ERROR "mest needs GCC 16 or clang 22, and ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_VERSION}. See docs/install.md.")
+endif()
 
 option(MEST_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(MEST_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -14,6 +20,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # There are none, and scanned files are left out of unity builds.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
@@ -45,7 +52,7 @@ mest_strict(mest)
 # Highway includes kernels.cpp again for each processor.
 list(FILTER sources EXCLUDE REGEX "/kernels[.]cpp$")
 mest_compile_by_folder(mest ${sources})
-target_compile_features(mest PUBLIC cxx_std_20)
+target_compile_features(mest PUBLIC cxx_std_23)
 target_include_directories(mest
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
          $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>

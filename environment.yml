@@ -4,9 +4,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - cxx-compiler
-  - c-compiler
-  - cmake>=3.25
+  - gxx>=16
+  - gcc>=16
+  - cmake>=4.4
   - ninja
   - ceres-solver=*=cpu*
   - cli11
@@ -23,6 +23,6 @@ dependencies:
   # For the Python module.
   - python>=3.11
   - pip
-  - nanobind
-  - scikit-build-core
+  - nanobind>=2.12
+  - scikit-build-core>=1.1
   - numpy

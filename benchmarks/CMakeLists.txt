@@ -1,5 +1,5 @@
 add_library(mest_driver OBJECT drivers/driver.cpp)
-target_compile_features(mest_driver PUBLIC cxx_std_20)
+target_compile_features(mest_driver PUBLIC cxx_std_23)
 target_link_libraries(mest_driver PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
 mest_strict(mest_driver)
 

@@ -25,8 +25,6 @@ unset(CMAKE_CXX_VISIBILITY_PRESET)
 # The flags of mest's own targets. None reaches a project that links mest.
 function(mest_strict target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion)
-  # g++ 12 sees overlapping copies in plain std::string code (its bug 105329).
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${MEST_WARNINGS_AS_ERRORS})
   if(MEST_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)

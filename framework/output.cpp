@@ -76,8 +76,8 @@ void write_file(const fs::path& path, std::string_view contents) {
 
 std::string csv_cell(std::string_view text) {
   const std::size_t first = text.find_first_not_of(' ');
-  const bool would_run = first != std::string_view::npos &&
-                         std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos;
+  const bool would_run =
+      first != std::string_view::npos && std::string_view("=+-@\t\r").contains(text[first]);
   if (!would_run && text.find_first_of(",;\"\t\r\n") == std::string_view::npos) {
     return std::string(text);
   }

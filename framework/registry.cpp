@@ -88,8 +88,7 @@ Loss find_loss(std::string_view text) {
       parsed.fail_at(setting.position, "expected key=value");
     }
     const Syntax& key = setting.operands[0];
-    if (std::ranges::count(given, key.text) > 0)
-      parsed.fail_at(key.position, "this is given twice");
+    if (std::ranges::contains(given, key.text)) parsed.fail_at(key.position, "this is given twice");
     given.push_back(key.text);
     const double value = parsed.to_number(setting.operands[1]);
     try {

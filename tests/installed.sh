@@ -16,7 +16,7 @@ cd "$work"
 cp -r "$checkout/examples" .
 
 code_blocks() { awk -v fence='```'"$1" '$0 == "```" { inside = 0 } inside; $0 == fence { inside = 1 }' "$checkout/$2"; }
-compile() { "$compiler" -std=c++20 -I "$MEST_PREFIX/include" "$@"; }
+compile() { "$compiler" -std=c++23 -I "$MEST_PREFIX/include" "$@"; }
 
 # Brownlee's stack loss data, whose least-squares intercept is -39.9197. The plug-in's loss tends to
 # the Gaussian as df grows.

@@ -43,7 +43,7 @@ BOOST_AUTO_TEST_CASE(units_and_offsets_move_the_fit_as_theory_says) {
 BOOST_AUTO_TEST_CASE(the_order_of_the_rows_and_of_their_memory_changes_nothing) {
   const Sample sample = make_sample(701, 4, 1);
   std::vector<Index> order(701);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](Index i) { return sample.y[i]; });
   const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> x =
       sample.x(order, Eigen::all);

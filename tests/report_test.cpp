@@ -51,14 +51,14 @@ class Reading {
     const std::vector<double> corner = numbers_in(between(svg_, "<svg x=", "width").at(0));
     const std::string labels = between(svg_, "<g fill=\"#444444\">", "</g>").at(0);
     for (const std::string& label : between(labels, "<text", "</text>")) {
-      const int axis = label.find("middle") == std::string::npos ? 1 : 0;
+      const int axis = !label.contains("middle") ? 1 : 0;
       const std::vector<double> numbers = numbers_in(label);
       const double pixel = numbers.at(axis) - corner.at(axis) - (axis * 4.5);
       ticks_.at(axis).push_back({pixel, numbers.back()});
     }
     for (const int axis : {0, 1}) {
       const std::string label = between(svg_, axis == 0 ? "x-label" : "y-label", "</g>").at(0);
-      logarithmic_.at(axis) = label.find("(log scale)") != std::string::npos;
+      logarithmic_.at(axis) = label.contains("(log scale)");
     }
   }
 
@@ -142,9 +142,7 @@ std::string names_of(const Report& page) {
   for (const Plot& plot : page.plots) {
     names += plot.name + " ";
     for (const std::string& quoted : between(plot.svg, "=\"", "\"")) {
-      BOOST_TEST(
-          (quoted.find("nan") == std::string::npos && quoted.find("inf ") == std::string::npos),
-          plot.name);
+      BOOST_TEST((!quoted.contains("nan") && !quoted.contains("inf ")), plot.name);
     }
   }
   return names;
@@ -243,7 +241,7 @@ BOOST_AUTO_TEST_CASE(residuals_are_divided_by_each_row_s_own_scale) {
     double squares = 0;
     for (const auto [x, u] : Reading(page, "residuals").circles("rows")) squares += u * u;
     BOOST_TEST(std::abs((squares / 39) - 1) < 0.005);
-    BOOST_TEST(page.plots[0].svg.find("95% prediction") == std::string::npos);
+    BOOST_TEST(!page.plots[0].svg.contains("95% prediction"));
   }
 }
 

@@ -59,9 +59,9 @@ std::vector<Loss> every_loss();
 
 }  // namespace mest::test
 
-#define CHECK_CONTAINS(text, part)                                                 \
-  {                                                                                \
-    const std::string whole_text(text);                                            \
-    BOOST_TEST(whole_text.find(part) != std::string::npos, "got: " << whole_text); \
+#define CHECK_CONTAINS(text, part)                                \
+  {                                                               \
+    const std::string whole_text(text);                           \
+    BOOST_TEST(whole_text.contains(part), "got: " << whole_text); \
   }
 #define CHECK_REFUSED(call, part) CHECK_CONTAINS(mest::test::error_of([&] { (void)(call); }), part)

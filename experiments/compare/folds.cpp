@@ -117,7 +117,7 @@ void cross_validate(const Table& table, const Options& options, Comparison& comp
                });
 
   double unscored = 0;
-  for (auto next = scores.begin(); RankedFit & ranked : comparison.fits) {
+  for (auto next = scores.begin(); RankedFit& ranked : comparison.fits) {
     FoldScore all;
     for (int k = 0; k < folds; ++k) all.merge(*next++);
     if (!all.failure.empty()) {

@@ -97,7 +97,7 @@ void Chart::add_layer(const std::string& svg, const std::string& legend, const s
   }
   auto entry = std::ranges::find(legend_, legend, &LegendEntry::text);
   if (entry == legend_.end()) entry = legend_.insert(entry, {legend, ""});
-  if (entry->key.find(key) == std::string::npos) entry->key += key;
+  if (!entry->key.contains(key)) entry->key += key;
   layers_ += fmt::format(R"(<g data-series="{}">{}</g>)", entry - legend_.begin(), svg);
 }
 

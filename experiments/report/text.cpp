@@ -13,7 +13,7 @@ double width_from(char byte) {
   const auto code = static_cast<unsigned char>(byte);
   if ((code & 0xC0U) == 0x80) return 0;
   if (code > 0xE2) return 13;
-  if (std::string_view(" .,:;()iljtf").find(byte) != std::string_view::npos) return 4.7;
+  if (std::string_view(" .,:;()iljtf").contains(byte)) return 4.7;
   return (byte >= 'A' && byte <= 'Z') || byte == 'm' || byte == 'w' ? 11 : 8.1;
 }
 

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace mest {
 namespace {
@@ -95,7 +96,7 @@ void check_numbers(const Study& study) {
 }  // namespace
 
 std::string Contamination::label() const {
-  const std::string_view name = contamination_names.at(static_cast<std::size_t>(kind));
+  const std::string_view name = contamination_names.at(std::to_underlying(kind));
   if (kind == Kind::none) return std::string(name);
   if (kind == Kind::uneven) return fmt::format("{}(size={})", name, size);
   return fmt::format("{}(share={}, size={})", name, share, size);

@@ -74,7 +74,7 @@ class Entry {
   }
   void allow_only(std::initializer_list<std::string_view> known) const {
     for (const std::string& name : keys()) {
-      if (std::ranges::count(known, name) > 0) continue;
+      if (std::ranges::contains(known, name)) continue;
       at(name).refuse(
           fmt::format("there is no such key.{} The keys here are: {}",
                       suggestion(name, std::vector<std::string>(known.begin(), known.end())),

@@ -80,7 +80,7 @@ std::string_view trimmed(std::string_view text) {
 bool is_missing(std::string_view cell) {
   constexpr std::array words{""sv,    "NA"sv,  "N/A"sv,  "n/a"sv,  "#N/A"sv, "<NA>"sv,
                              "NaN"sv, "nan"sv, "NULL"sv, "null"sv, "\\N"sv};
-  return std::ranges::count(words, cell) > 0;
+  return std::ranges::contains(words, cell);
 }
 
 bool is_missing_number(std::string_view cell) {

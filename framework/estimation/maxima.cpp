@@ -143,7 +143,7 @@ bool Search::has_collapsed(const Solution& solution, double least_scale, double 
   const Index scale = objective_.coefficients();
   return solution.scale < least_scale ||
          (solution.scale < small_scale &&
-          std::ranges::count(undetermined(objective_, solution.x, scale), scale) > 0);
+          std::ranges::contains(undetermined(objective_, solution.x, scale), scale));
 }
 
 Search::Attempt Search::run(std::vector<double> x) {

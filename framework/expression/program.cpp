@@ -60,7 +60,7 @@ void Program::assign_temporaries() {
       if (operand.space != Space::temporary) continue;
       const bool is_last = last_use[operand.index] == i;
       operand.index = instructions_[operand.index].result.index;
-      if (is_last && std::ranges::count(spare, operand.index) == 0) spare.push_back(operand.index);
+      if (is_last && !std::ranges::contains(spare, operand.index)) spare.push_back(operand.index);
     }
     if (instructions_[i].result.space != Space::temporary) continue;
     if (spare.empty()) spare.push_back(temporaries_++);

@@ -36,7 +36,7 @@ std::vector<std::string> names_in(std::string_view formula, const Options& optio
 std::optional<std::vector<std::string>> columns_used(std::string_view formula,
                                                      const Options& options) {
   std::vector<std::string> names = names_in(formula, options);
-  if (std::ranges::count(names, ".") > 0) return std::nullopt;
+  if (std::ranges::contains(names, ".")) return std::nullopt;
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
   return names;

@@ -86,7 +86,7 @@ class TermAlgebra {
     if (syntax.kind == Kind::call && syntax.text == "offset" && syntax.operands.size() == 1) {
       Variable offset = number_of(parsed_, syntax.operands[0], table_);
       if (!adding) parsed_.fail_at(syntax.position, "to subtract an offset, write + offset(-x)");
-      if (std::ranges::count(formula_.offsets, offset.name, &Variable::name) == 0) {
+      if (!std::ranges::contains(formula_.offsets, offset.name, &Variable::name)) {
         formula_.offsets.push_back(std::move(offset));
       }
       return {};
@@ -94,7 +94,7 @@ class TermAlgebra {
     if (syntax.kind != Kind::name || syntax.text != ".") return {{number(syntax)}};
     Products all;
     for (const Column& column : table_.columns()) {
-      if (std::ranges::count(response_.inputs, column.name, &Variable::Input::column) > 0) continue;
+      if (std::ranges::contains(response_.inputs, column.name, &Variable::Input::column)) continue;
       all.push_back({number({.kind = Kind::name, .text = column.name})});
       check_count(all.size(), syntax);
     }

@@ -30,8 +30,7 @@ std::string label_of(double value, bool exact) {
 // Such as 2024-01-31, 31/01/24 or 12:30.
 bool looks_like_date(std::string_view text) {
   const std::size_t mark = text.find_first_not_of("0123456789");
-  if (mark == 0 || mark > 4 ||
-      std::string_view("-/.:").find(text[mark]) == std::string_view::npos) {
+  if (mark == 0 || mark > 4 || !std::string_view("-/.:").contains(text[mark])) {
     return false;
   }
   return text[mark] == ':' || text.find(text[mark], mark + 1) != std::string_view::npos;

@@ -6,6 +6,7 @@
 #include "framework/loss/probing.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace mest {
 namespace {
@@ -156,7 +157,7 @@ Covariance kink_covariance(Objective& objective, const Solution& solution, Kind 
 
 Covariance sandwich(Objective& objective, const Solution& solution, Kind kind,
                     const Clusters& clusters, double df) {
-  std::string name(kind_names.at(static_cast<std::size_t>(kind)));
+  std::string name(kind_names.at(std::to_underlying(kind)));
   const auto inverse =
       inverse_within_bounds(objective, solution.x, bread(objective, solution.x, Curvature::exact));
   if (!inverse) return singular(objective.size(), std::move(name));

@@ -36,7 +36,7 @@ std::optional<Basis> from_normal_equations(const Design& design, const Matrix& g
   if (!factor) return std::nullopt;
   Basis basis;
   basis.kept.resize(size);
-  std::iota(basis.kept.begin(), basis.kept.end(), 0);
+  std::ranges::iota(basis.kept, 0);
   basis.whitening = factor->inverse_root();
   basis.norms = gram.diagonal().cwiseSqrt();
   basis.least_squares = factor->forward(gram.col(size).head(size));

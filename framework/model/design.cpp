@@ -12,7 +12,7 @@ namespace {
 constexpr Index probes = 9;
 
 double middle(std::array<double, probes>& values, Index count) {
-  std::sort(values.begin(), values.begin() + count);
+  std::ranges::sort(std::span(values).first(std::min(count, probes)));
   return values[count / 2];
 }
 

@@ -30,7 +30,7 @@ void RowSet::add(Index row, Index total) {
   if (list.empty() && row != size) {
     list.reserve(total);
     list.resize(size);
-    std::iota(list.begin(), list.end(), 0);
+    std::ranges::iota(list, 0);
     list.push_back(row);
   } else if (!list.empty()) {
     list.push_back(row);

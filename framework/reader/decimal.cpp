@@ -14,7 +14,7 @@ char decimal_shown_by(std::string_view cell, Separator separator) {
   if (with_point == parse_number(cell, ',').has_value()) return 0;
   if (with_point) return '.';
   // Among other separators, 192.168.100.200 is likelier an address than a number.
-  return separator.mark == ';' || cell.find(',') != std::string_view::npos ? ',' : 0;
+  return separator.mark == ';' || cell.contains(',') ? ',' : 0;
 }
 
 // A day such as 01.02, or a code such as 1.1 or 1,2 with the mark that the separator speaks

@@ -57,7 +57,7 @@ class Converter {
   [[nodiscard]] bool at_line_to_skip() const {
     if (!cursor_.line_is_empty()) return at_comment(cursor_, dialect_.separator, targets_.size());
     const std::string_view line = cursor_.peek_line();
-    return !body_.keep_empty_rows || line.find("---") != std::string_view::npos ||
+    return !body_.keep_empty_rows || line.contains("---") ||
            Cursor(line, 0, 0, dialect_.separator).next_record(targets_.size()).size() <
                targets_.size();
   }

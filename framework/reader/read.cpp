@@ -212,7 +212,7 @@ class Reader {
 Table parse_csv(std::string_view bytes, const std::string& source, const ReadOptions& options) {
   std::string decoded;
   std::string_view text = reader::as_utf8(bytes, options.encoding, source, decoded);
-  if (text.substr(0, 1024).find('\0') != std::string_view::npos) {
+  if (text.substr(0, 1024).contains('\0')) {
     fail("{} is not text in UTF-8. Save a workbook as CSV, or name the encoding with --encoding.",
          source);
   }

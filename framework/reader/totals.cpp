@@ -22,7 +22,7 @@ Summary labelled_as(std::span<const Cell> cells) {
     if (text.ends_with(':')) text.pop_back();
     if (text == "mean" || text == "average") return Summary::mean;
     if (text.starts_with("total") || text.starts_with("gesamt") ||
-        std::ranges::count(sums, text) > 0) {
+        std::ranges::contains(sums, text)) {
       return Summary::sum;
     }
   }

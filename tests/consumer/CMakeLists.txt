@@ -1,5 +1,5 @@
 # A user's project. It fetches mest if it is given MEST_REPOSITORY, and otherwise finds it installed.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 set(own_settings "${CMAKE_BUILD_TYPE};${CMAKE_CXX_FLAGS}")
