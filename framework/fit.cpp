@@ -77,6 +77,14 @@ Fit timed_fit(const Loss& loss, const Options& options, const Data&... data) {
 
 }  // namespace
 
+const Expr& CurveInputs::operator[](std::size_t index) const {
+  if (index >= size()) {
+    fail("the curve uses {0} [{1}], counted from 0, but the number of {0}s is {2}", kind, index,
+         size());
+  }
+  return data()[index];
+}
+
 Fit fit(const Table& table, std::string_view formula, const Loss& loss, const Options& options) {
   return timed_fit(loss, options, table, formula);
 }

@@ -4,6 +4,8 @@
 
 #include <dlfcn.h>
 
+#include <mutex>
+#include <set>
 #include <string_view>
 
 namespace mest {
@@ -24,8 +26,13 @@ void load_plugin(const std::filesystem::path& path) {
     fail("the plug-in {} was built for mest version {}, and this is {}. Build it again.",
          path.string(), built_for(), version);
   }
+  static std::mutex mutex;
+  static std::set<void*> registered;
+  const std::scoped_lock lock(mutex);
+  if (registered.contains(library)) return;
   try {
     register_all();
+    registered.insert(library);
   } catch (const InputError& error) {
     fail("the plug-in {}: {}", path.string(), error.what());
   }

@@ -100,7 +100,9 @@ BOOST_AUTO_TEST_CASE(a_plugin_adds_a_loss_and_a_solver) {
   BOOST_TEST(log_likelihood("--loss 'two_piece_t(df=4, gamma=1)' --solver gradient-descent") ==
                  log_likelihood("--loss 'student_t(df=4)'"),
              boost::test_tools::tolerance(1e-12));
-  BOOST_TEST(run(fmt::format("check two_piece_t --plugin '{}'", EXAMPLE_PLUGIN)).status == 0);
+  BOOST_TEST(
+      run(fmt::format("check two_piece_t --plugin '{0}' --plugin '{0}'", EXAMPLE_PLUGIN)).status ==
+      0);
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_plugin_is_refused_with_the_reason) {

@@ -137,6 +137,40 @@ BOOST_AUTO_TEST_CASE(a_mistake_in_a_curve_is_named) {
   CHECK_REFUSED(parse_start("a=1, b"), "expected NAME=VALUE");
 }
 
+// The maximum is at least as likely as the truth, from which the search begins.
+BOOST_AUTO_TEST_CASE(outliers_do_not_draw_a_curve_from_a_good_start) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    Sample sample = make_decay(100, seed);
+    sample.y.head(25) += random_vector(25, 20, 50, seed + 100);
+    for (const char* name : {"cauchy", "student_t", "contaminated_normal"}) {
+      const Fit found = fit(sample.table(), decay_formula, find_loss(name), from("a=5,b=0.7,c=1"));
+      BOOST_TEST(found.converged(), name << ", " << seed);
+      BOOST_TEST(difference(vector_of(found.estimates()), sample.truth) < 0.1,
+                 name << ", " << seed);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_mixture_gives_a_curves_fill_value_to_its_wide_part) {
+  Sample sample = make_decay(100, 1);
+  for (const double fill : {-9999.0, 99999.0, 1e7, 1e30}) {
+    sample.y[7] = fill;
+    const Fit found =
+        fit(sample.table(), decay_formula, ContaminatedNormal{}, from("a=5,b=0.7,c=1"));
+    BOOST_TEST((found.converged() && found.warnings().empty()),
+               fill << ": " << found.stop_reason());
+    BOOST_TEST(difference(vector_of(found.estimates()), sample.truth) < 0.05, fill);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_index_past_a_curves_inputs_is_refused) {
+  const Sample sample = make_decay(50, 1);
+  const auto third = [](auto x, auto b) { return b[0] + b[1] * x[0] + b[2]; };
+  const auto second = [](auto x, auto b) { return b[0] + b[1] * x[1]; };
+  CHECK_REFUSED(fit(sample.x, sample.y, third, Gaussian{}, from("a=1,b=1")), "uses start [2]");
+  CHECK_REFUSED(fit(sample.x, sample.y, second, Gaussian{}, from("a=1,b=1")), "uses column [1]");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

@@ -119,6 +119,21 @@ BOOST_AUTO_TEST_CASE(intervals_cover_where_a_shape_often_runs_to_a_hard_edge,
   BOOST_TEST(hits >= 0.87 * draws);
 }
 
+// Least squares gives the size that they should have, within a small factor.
+BOOST_AUTO_TEST_CASE(a_cusp_or_a_row_with_its_own_coefficient_gives_no_wild_standard_error) {
+  for (const Index rows : {60, 1000}) {
+    Sample sample = make_sample(rows, 2, 1, Gaussian{});
+    if (rows == 60) sample.x.col(1) = VectorXd::Unit(rows, 3);
+    const Fit plain = fit(sample.x, sample.y, Gaussian{});
+    for (const Loss& loss :
+         {typed_loss({.formula = "sqrt(abs(u))"}), find_loss("generalized_normal(beta=1.6)"),
+          find_loss("generalized_normal(beta=3)")}) {
+      const double ratio = fit(sample.x, sample.y, loss).std_errors()[2] / plain.std_errors()[2];
+      BOOST_TEST((ratio > 0.25 && ratio < 5), loss.label() << ", " << rows << ": " << ratio);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

@@ -110,6 +110,18 @@ BOOST_AUTO_TEST_CASE(the_final_weights_reproduce_a_robust_fit) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_temporary_is_copied_or_refused_where_it_would_be_kept) {
+  static_assert(!std::constructible_from<LastingView, VectorXd>);
+  static_assert(std::constructible_from<LastingView, VectorXd&>);
+  const Sample sample = make_sample(50, 2, 1);
+  const VectorXd weights = random_vector(50, 0.5, 2, 1);
+  const Options kept{.weights = VectorXd(weights)};
+  const VectorXd reusing_the_memory = random_vector(50, 0.5, 2, 2);
+  BOOST_TEST(kept.weights.values->data != reusing_the_memory.data());
+  BOOST_TEST(fit(sample.x, sample.y, Gaussian{}, kept).scale() ==
+             fit(sample.x, sample.y, Gaussian{}, {.weights = weights}).scale());
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

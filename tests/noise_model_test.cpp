@@ -196,6 +196,21 @@ BOOST_AUTO_TEST_CASE(a_loss_that_jumps_is_unsound) {
   BOOST_TEST(!is_sound("ifelse(abs(u) < 1, u^2/2, abs(u))"));
 }
 
+BOOST_AUTO_TEST_CASE(a_textbook_formula_stays_finite_far_into_the_tails) {
+  const auto close = boost::test_tools::tolerance(1e-13);
+  const Loss mixture = typed_loss({.formula = "-log((1 - e)*exp(-u^2/2) + e/k*exp(-u^2/2/k^2))",
+                                   .shapes = {"e=0.1 in (0, 1)", "k=3 in (1, inf)"}});
+  for (const double u : {0.3, -4.0, 200.0, -1e8}) {
+    BOOST_TEST(mixture.rho(u) == Loss(ContaminatedNormal{}).rho(u), close);
+  }
+  const Loss log_cosh = typed_loss({.formula = "log(cosh(u))"});
+  BOOST_TEST(log_cosh.rho(-1e4) == 1e4 - std::numbers::ln2, close);
+  BOOST_TEST(log_cosh.psi(0.4) == std::tanh(0.4), close);
+  BOOST_TEST(typed_loss({.formula = "2*log1p(exp(u)) - u"}).psi(1e4) == 1, close);
+  const Loss skewed = typed_loss({.formula = "u^2/2 - log(pnorm(u))"});
+  BOOST_TEST(skewed.psi(-500) == Loss(SkewNormal{}).with("alpha", 1).psi(-500), close);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

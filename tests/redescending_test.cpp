@@ -135,6 +135,21 @@ BOOST_AUTO_TEST_CASE(a_typed_loss_is_scaled_like_huber_if_convex_and_like_tukey_
                         estimates(Tukey{})) < 1e-9);
 }
 
+BOOST_AUTO_TEST_CASE(a_rare_level_follows_its_bare_majority) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Sample sample = make_sample(400, 3, seed, Gaussian{});
+    sample.x.col(2).setZero();
+    sample.x.col(2).head(13).setOnes();
+    sample.y = sample.design() * sample.truth + random_vector(400, -1, 1, seed);
+    sample.y.head(13) =
+        (sample.design() * sample.truth).head(13) + random_vector(13, -0.5, 0.5, seed);
+    sample.y.head(6).array() -= 20;
+    sample.y.tail(70).array() -= 20;
+    const Fit found = fit(sample.x, sample.y, Tukey{});
+    BOOST_TEST(std::abs(found.estimates()[3] - sample.truth[3]) < 2, "seed " << seed);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

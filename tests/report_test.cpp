@@ -401,6 +401,13 @@ BOOST_AUTO_TEST_CASE(a_long_name_is_cut_between_characters) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(other_rows_than_the_fitted_ones_are_refused) {
+  const Sample sample = make_sample(80, 1, 1);
+  const Fit found = fit(sample.x, sample.y, Gaussian{});
+  CHECK_REFUSED(report(found, MatrixXd(sample.x.colwise().reverse()), VectorXd(sample.y.reverse())),
+                "not the rows that were fitted");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

@@ -73,6 +73,35 @@ BOOST_AUTO_TEST_CASE(a_clump_hides_no_better_maximum_on_many_rows) {
   }
 }
 
+// Each group's median row lies exactly on the fit, where the curvature is infinite.
+BOOST_AUTO_TEST_CASE(a_residual_of_exactly_zero_leaves_the_likelihood_finite) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Table table;
+    table.add("y", Distribution(Gaussian{}).sample(50, seed));
+    std::vector<double> groups(50);
+    for (int i = 0; double& group : groups) group = i++ % 10;
+    table.add("g", groups);
+    const Fit found =
+        fit(table, "y ~ factor(g)", GeneralizedNormal{}, {.inference = Inference::none});
+    BOOST_TEST((found.converged() && std::isfinite(found.log_likelihood())), "seed " << seed);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_density_with_bounded_support_is_fitted_with_standard_errors) {
+  for (const char* formula : {"u - 3*log(u)", "-u - 3*log(-u)", "-3*log(1 - u^2)",
+                              "ifelse(abs(u) < 1, -3*log(1 - u^2), 1/0)"}) {
+    const Loss loss = typed_loss({.formula = formula});
+    const Sample sample = make_sample(600, 2, 1, loss);
+    const Fit found = fit(sample.x, sample.y, loss);
+    BOOST_TEST_REQUIRE(found.converged(), formula << ": " << found.stop_reason());
+    BOOST_TEST(found.covariance_kind() == "observed information", formula);
+    for (Index j = 0; j < 3; ++j) {
+      BOOST_TEST(std::abs(found.estimates()[j] - sample.truth[j]) < 4 * found.std_errors()[j],
+                 formula);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

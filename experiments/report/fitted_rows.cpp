@@ -1,5 +1,7 @@
 #include "experiments/report/fitted_rows.hpp"
 
+#include "framework/fail.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -12,6 +14,14 @@ FittedRows::FittedRows(const Fit& fit, std::vector<double> responses,
     if (!used(i)) observed[i] = fitted[i] = not_a_number;
   }
   if (!fit.converged()) return;
+  Index strangers = 0;
+  for (Index i = 0; i < std::ssize(fitted); ++i) {
+    const double slack = (0.01 * std::abs(residuals.raw[i])) + (1e-6 * std::abs(fitted[i]));
+    strangers += std::abs(observed[i] - fitted[i] - residuals.raw[i]) > slack ? 1 : 0;
+  }
+  if (fit.scale() != 0 && 2 * strangers > fit.rows()) {
+    fail("these are not the rows that were fitted, in their order: their residuals differ");
+  }
   for (const auto [row, weight] : fit.down_weighted(infinity)) {
     weights.resize(fitted.size(), not_a_number);
     weights[row] = weight;

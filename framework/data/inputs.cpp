@@ -101,7 +101,7 @@ Inputs::Inputs(MatrixView x, VectorView y, const CurveFunction& curve, const Opt
     inputs.reserve(x.columns + options.start.size());
     for (int j = 0; j < x.columns + std::ssize(options.start); ++j) inputs.push_back(input(j));
     const std::span<const Expr> all(inputs);
-    read_curve(curve(all.first(x.columns), all.subspan(x.columns)), options);
+    read_curve(curve({all.first(x.columns), "column"}, {all.subspan(x.columns), "start"}), options);
   }
   read_options(options);
 }

@@ -79,12 +79,35 @@ Vector search_s_estimate(const Curve& curve, const RowSet& rows, const Vector& s
   return best.parameters;
 }
 
+RowSet at_most(const RowSet& rows, Index count) {
+  return rows.subset(sample_rows(rows.size, count, 4));
+}
+
 }  // namespace
+
+std::optional<Vector> resistant_curve(const Curve& curve, const Vector& start,
+                                      const Vector& reached, const RowSet& rows, Index most_rows,
+                                      std::uint64_t seed) {
+  const RowSet sample = at_most(rows, most_rows);
+  double tail = 0;
+  const auto median_at = [&](const Vector& parameters) {
+    const ScaleRule rule = [&](std::span<const double> residuals) {
+      tail = quantile_of_magnitudes(residuals, 0.95);
+      return quantile_of_magnitudes(residuals, 0.5);
+    };
+    return marquardt(curve, sample, parameters, Squares{}, rule, Damping::by_effect, 0).scale;
+  };
+  const double before = median_at(start);
+  const double after = median_at(reached);
+  // Even Cauchy noise has a tail of only 13 medians.
+  if (!(before < 0.8 * after || tail > 25 * after)) return std::nullopt;
+  return search_s_estimate(curve, sample, start, {{reached}, {start}}, seed);
+}
 
 Vector approach_curve(const Curve& curve, const Vector& start, const RowSet& rows, Index most_rows,
                       const Loss& loss, std::uint64_t seed) {
   RowSet part;
-  if (rows.size > most_rows) part = rows.subset(sample_rows(rows.size, most_rows, 4));
+  if (rows.size > most_rows) part = at_most(rows, most_rows);
   const RowSet& sample = rows.size > most_rows ? part : rows;
   const Traits& traits = loss.traits();
   if (traits.quadratic) return search(curve, sample, start, Squares{}, root_mean_square).parameters;

@@ -12,4 +12,9 @@ namespace mest {
 Vector approach_curve(const Curve& curve, const Vector& start, const RowSet& rows, Index most_rows,
                       const Loss& loss, std::uint64_t seed);
 
+/// A start that no outlier can capture, if there are signs that some captured the one `reached`.
+std::optional<Vector> resistant_curve(const Curve& curve, const Vector& start,
+                                      const Vector& reached, const RowSet& rows, Index most_rows,
+                                      std::uint64_t seed);
+
 }  // namespace mest

@@ -20,17 +20,35 @@ class CurveFit {
 
   std::optional<Estimation> run() {
     const Vector start = usable_start();
+    const Curve& curve = *regression_.curve;
+    Vector near;
     for (const Index sample : {approach_rows, rows_->size}) {
-      const Vector near =
-          approach_curve(*regression_.curve, start, *rows_, sample, loss_, options_.seed);
+      near = approach_curve(curve, start, *rows_, sample, loss_, options_.seed);
       if (anchor_at(near)) settle();
       if ((estimator_ && solution_.converged()) || rows_->size <= approach_rows) break;
     }
     if (!estimator_) return std::nullopt;
-    return Estimation{std::move(estimator_), std::move(solution_)};
+    Estimation best{std::move(estimator_), std::move(solution_)};
+    // Least squares is meant to follow outliers, and a redescending loss began without them.
+    const Traits& traits = loss_.traits();
+    if (traits.quadratic || (traits.robust && !traits.convex)) return best;
+    const auto rival = resistant_curve(curve, start, near, *rows_, approach_rows, options_.seed);
+    if (!rival || !anchor_at(*rival)) return best;
+    settle();
+    Estimation other{std::move(estimator_), std::move(solution_)};
+    return cost_of(other) < cost_of(best) - (1e-9 * std::abs(cost_of(other))) ? std::move(other)
+                                                                              : std::move(best);
   }
 
  private:
+  [[nodiscard]] double cost_of(const Estimation& found) const {
+    const auto& [estimator, solution] = found;
+    if (!solution.converged()) return infinity;
+    if (solution.ending == Ending::exact) return std::numeric_limits<double>::lowest();
+    const bool own_scale = loss_.traits().robust && !estimator->scale_is_known();
+    return own_scale ? solution.scale * estimator->model().unit() : solution.objective;
+  }
+
   // A start of 0 often sits where every derivative vanishes or one is infinite; a nudge leaves it.
   [[nodiscard]] Vector usable_start() const {
     const Vector& start = regression_.start;
@@ -47,7 +65,7 @@ class CurveFit {
     regression_.start = parameters;
     std::unique_ptr<Estimator> next = Estimator::create(regression_, rows_, loss_, options_);
     if (!next) return false;
-    if (estimator_) next->objective().inherit_counts(estimator_->objective());
+    if (estimator_) next->objective().inherit(estimator_->objective());
     estimator_ = std::move(next);
     return true;
   }

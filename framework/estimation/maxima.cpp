@@ -85,11 +85,10 @@ void Search::try_other_shapes(const std::vector<double>& x) {
   }
 }
 
-void Search::try_holding_shapes(std::vector<double> x) {
-  const Index first = objective_.layout().first_shape();
-  for (Index j = first; j < objective_.size(); ++j) objective_.pin(j, x[j]);
+void Search::try_holding(Index first, Index last, std::vector<double> x) {
+  for (Index j = first; j < last; ++j) objective_.pin(j, x[j]);
   Solution held = run(std::move(x)).solution;
-  for (Index j = first; j < objective_.size(); ++j) objective_.release(j);
+  for (Index j = first; j < last; ++j) objective_.release(j);
   if (held.converged()) try_from(std::move(held.x));
 }
 
@@ -116,10 +115,18 @@ Solution Search::finish() {
   return best;
 }
 
-void Search::widen_scale(std::vector<double>& x) {
+void Search::make_hopeful(std::vector<double>& x) {
   for (int tries = 0; tries < 20 && objective_.layout().scales > 0; ++tries) {
     if (!is_hopeless(objective_, x)) return;
-    x[objective_.coefficients()] += std::log(std::max(2.0, objective_.residual_quantile(1) / 30));
+    const double farthest = objective_.residual_quantile(1);
+    // A density on one side of 0 needs every residual on that side, whatever the scale.
+    const BoundLoss loss(objective_.loss(), objective_.shapes(x));
+    const bool has_right = std::isfinite(loss.at(1e-3).rho);
+    if (tries == 0 && has_right != std::isfinite(loss.at(-1e-3).rho)) {
+      x[0] += (has_right ? -1.1 : 1.1) * farthest * objective_.scale(x);
+    } else {
+      x[objective_.coefficients()] += std::log(std::max(2.0, farthest / 30));
+    }
   }
 }
 
@@ -148,7 +155,7 @@ bool Search::has_collapsed(const Solution& solution, double least_scale, double 
 
 Search::Attempt Search::run(std::vector<double> x) {
   const double first_scale = objective_.scale(x);
-  widen_scale(x);
+  make_hopeful(x);
   const std::span<const double> coefficients(x.data(), objective_.coefficients());
   const double rounding = objective_.model().rounding(coefficients, first_scale);
   least_rounding_ = std::min(least_rounding_, rounding);

@@ -37,8 +37,8 @@ class Search {
   void try_from(std::vector<double> x);
   /// From x with each shape moved either way.
   void try_other_shapes(const std::vector<double>& x);
-  /// A free shape can slide back before the location and the scale have moved to suit it.
-  void try_holding_shapes(std::vector<double> x);
+  /// First holds the parameters from `first` up to `last`, while the others move to suit them.
+  void try_holding(Index first, Index last, std::vector<double> x);
 
   [[nodiscard]] const Solution& best() const { return best_->solution; }
   [[nodiscard]] bool found_interior() const { return best_->interior; }
@@ -54,7 +54,7 @@ class Search {
     [[nodiscard]] bool beats(const Attempt& other) const;
   };
 
-  void widen_scale(std::vector<double>& x);
+  void make_hopeful(std::vector<double>& x);
   bool lift_caps(const Solution& solution);
   bool has_collapsed(const Solution& solution, double least_scale, double small_scale);
   Attempt run(std::vector<double> x);

@@ -45,7 +45,7 @@ Solution solve_at_s_scale(Objective& objective, const BasisModel& model, const S
   {
     Objective s_objective(statement, objective.options());
     solution = descend_to_s_estimate(s_objective, model, solver, start);
-    objective.inherit_counts(s_objective);
+    objective.inherit(s_objective);
   }
   objective.set_scale(known_scale.value_or(solution.scale > 0 ? solution.scale : start.scale));
   if (!known_scale && solution.ending == Ending::exact)

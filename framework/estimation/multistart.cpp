@@ -54,12 +54,13 @@ bool may_have_rival_shapes(Objective& objective, const Search& search, const Sta
 void try_harder_shapes(const Objective& objective, Search& search, std::vector<double> x) {
   const Layout& layout = objective.layout();
   if (layout.shapes.empty()) return;
-  if (!search.found_interior() && layout.scales > 1) search.try_holding_shapes(x);
+  if (!search.found_interior() && layout.scales > 1)
+    search.try_holding(layout.first_shape(), layout.size(), x);
   if (objective.loss().traits().symmetric) return;
   for (Index j = layout.first_shape(); j < objective.size(); ++j) {
     x[j] = std::copysign(2, -search.best().x[j]);
   }
-  search.try_holding_shapes(std::move(x));
+  search.try_holding(layout.first_shape(), layout.size(), std::move(x));
 }
 
 }  // namespace
@@ -78,6 +79,11 @@ Solution solve_from_starts(Objective& objective, const Solver& solver, const Sta
   }
 
   Search search(objective, solver);
+  // A curve would not come back from where a scale as wide as a fill value let it drift.
+  if (objective.structure().nonlinear && !traits.convex && objective.layout().scales > 0 &&
+      is_hopeless(objective, x)) {
+    search.try_holding(0, objective.coefficients(), x);
+  }
   search.try_from(has_pilot ? piloted(objective, solver, first) : x);
   if (!has_pilot && (few || starts.disagree || may_have_rival_shapes(objective, search, first))) {
     search.try_other_shapes(x);

@@ -55,19 +55,26 @@ std::optional<Group> abandoned_group(Objective& objective, std::span<const doubl
   return group;
 }
 
+// Where nearly half of the values are far off, the median is at the edge of the others.
+double middle_of_shortest_half(std::vector<double> values) {
+  std::ranges::sort(values);
+  const std::size_t half = values.size() / 2;
+  std::size_t best = 0;
+  for (std::size_t first = 1; first + half < values.size(); ++first) {
+    if (values[first + half] - values[first] < values[best + half] - values[best]) best = first;
+  }
+  return values[best + (half / 2)];
+}
+
 bool reseat(const Group& group, const BoundLoss& loss, double scale, std::span<double> residuals,
             std::vector<double>& x) {
   if (group.rows.empty()) return false;
+  const std::vector<Index> judged = sample_rows(std::ssize(group.rows), 1000, 0);
   std::vector<double> steps;
-  steps.reserve(group.rows.size());
-  for (std::size_t k = 0; k < group.rows.size(); ++k)
-    steps.push_back(residuals[group.rows[k]] / group.rates[k]);
-  // A row's own value, since halfway between two may be near neither.
-  const Index last = std::ssize(steps) - 1;
-  std::ranges::nth_element(steps, steps.begin() + last / 2);
-  const double step = steps[last / 2];
+  steps.reserve(judged.size());
+  for (const Index k : judged) steps.push_back(residuals[group.rows[k]] / group.rates[k]);
+  const double step = middle_of_shortest_half(std::move(steps));
   double gain = 0;
-  const std::vector<Index> judged = sample_rows(last + 1, 1000, 0);
   for (const Index k : judged) {
     const double residual = residuals[group.rows[k]];
     gain += loss.at(residual / scale).rho - loss.at((residual - step * group.rates[k]) / scale).rho;

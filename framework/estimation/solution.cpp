@@ -44,8 +44,10 @@ std::string stop_reason(const Solution& solution, const Objective& objective) {
       return fmt::format("the limit on iterations was reached, {:.2g} from the optimum",
                          solution.distance);
     case Ending::stalled:
-      return fmt::format("the solver stopped at a point that is not a minimum (distance {:.2g})",
-                         solution.distance);
+      return fmt::format(
+          "the solver stopped at a point that is not a minimum (distance {:.2g}). If the loss is "
+          "your own, mest check may say why",
+          solution.distance);
     case Ending::not_finite: return "the loss or its derivative is not finite for some rows";
     case Ending::collapsed:
       return "the scale collapses to 0 on some rows: the likelihood is unbounded, and no interior "

@@ -10,20 +10,6 @@
 namespace mest {
 namespace {
 
-// Builds a new expression for each subexpression from the new ones of its operands.
-template <class Rule>
-Expr rewrite(const Expr& root, Rule rule) {
-  std::unordered_map<std::uint64_t, Expr> rewritten;
-  for (const Expr& expr : in_evaluation_order({&root, 1})) {
-    std::vector<Expr> operands;
-    for (const Expr& operand : expr.node().operands) {
-      operands.push_back(rewritten.at(operand.node().hash));
-    }
-    rewritten.emplace(expr.node().hash, rule(expr, std::move(operands)));
-  }
-  return rewritten.at(root.node().hash);
-}
-
 bool is_input(const Expr& expr, int index) {
   return expr.node().op == Op::input && expr.node().value == index;
 }
@@ -132,6 +118,18 @@ Expr round_corners(const Expr& expr, int index, const Expr& width) {
     }
     return make(f.node().op, std::move(x));
   });
+}
+
+Expr rewrite(const Expr& root, const Rule& rule) {
+  std::unordered_map<std::uint64_t, Expr> rewritten;
+  for (const Expr& expr : in_evaluation_order({&root, 1})) {
+    std::vector<Expr> operands;
+    for (const Expr& operand : expr.node().operands) {
+      operands.push_back(rewritten.at(operand.node().hash));
+    }
+    rewritten.emplace(expr.node().hash, rule(expr, std::move(operands)));
+  }
+  return rewritten.at(root.node().hash);
 }
 
 Expr substitute(const Expr& expr, int index, const Expr& replacement) {

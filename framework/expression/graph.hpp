@@ -5,6 +5,7 @@
 #include "framework/expression/op.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,10 @@ struct Expr::Node {
 
 /// A node, simplified where constants allow it.
 Expr make(Op op, std::vector<Expr> operands);
+
+/// Builds a new expression for each subexpression from the new ones of its operands.
+using Rule = std::function<Expr(const Expr& old, std::vector<Expr> operands)>;
+Expr rewrite(const Expr& root, const Rule& rule);
 
 /// The derivative with respect to an input. At a kink it is the right-hand one.
 Expr derivative(const Expr& expr, int index);

@@ -45,7 +45,7 @@ VectorView Frame::input_values(const Variable::Input& wanted) {
   const Column& column = table_->column(wanted.column);
   if (!column.is_text() && wanted.equals) {
     const double number = parse_number(*wanted.equals, '.').value_or(not_a_number);
-    return computed(input(0) == number, {&column.values, 1});
+    return computed(input(0) == number, std::array<VectorView, 1>{column.values});
   }
   const auto is_truth = [](const std::string& level) { return truth_of(level).has_value(); };
   if (!column.is_text() || !(wanted.equals || std::ranges::all_of(column.levels, is_truth))) {

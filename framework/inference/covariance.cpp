@@ -148,11 +148,20 @@ Covariance kink_covariance(Objective& objective, const Solution& solution, Kind 
   Matrix matrix =
       bread(objective, solution.x, kind == Kind::model ? Curvature::pooled : Curvature::exact);
   const std::optional<Matrix> inverse = inverse_within_bounds(objective, solution.x, matrix);
+  std::vector<std::string> warnings;
+  if (power_at_zero(objective.loss(), objective.shapes(solution.x)) < 1) {
+    // The rows on a cusp have an infinite slope, so the kernel's smoothing serves here too.
+    psi_squared = objective.moments().psi_squared / real(objective.rows());
+    warnings.emplace_back(
+        "the loss has a cusp at 0, and so many local minima. Its standard errors are rough: "
+        "compare "
+        "the bootstrap's");
+  }
   std::string name = kind == Kind::model ? "kernel density" : "kernel sandwich";
   if (!inverse) return singular(objective.size(), std::move(name));
   matrix.topLeftCorner(p, p) =
       Matrix::Identity(p, p) * psi_squared * real(objective.rows()) / square(scale);
-  return {congruent(*inverse, matrix), std::move(name), df};
+  return {congruent(*inverse, matrix), std::move(name), df, std::move(warnings)};
 }
 
 Covariance sandwich(Objective& objective, const Solution& solution, Kind kind,

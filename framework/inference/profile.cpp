@@ -5,6 +5,7 @@
 #include "framework/loss/shape_scale.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace mest {
 namespace {
@@ -211,6 +212,22 @@ bool has_hard_edge(Objective& objective, const Solution& solution, const FitReco
   return objective.moments().psi_slope > 100 * real(objective.rows());
 }
 
+// The standard error that the jth coefficient's interval implies.
+double implied_error(const BasisModel& model, const CoefficientSet& set, Index j, double multiple) {
+  const auto [lower, upper] = set.intervals.at(model.basis().kept[j]);
+  return (upper - lower) / (2 * multiple);
+}
+
+// The curvature of a loss that is not smooth can be 0 or infinite at a row with its own
+// coefficient.
+bool curvature_misleads(const BasisModel& model, const CoefficientSet& set, double multiple) {
+  return std::ranges::any_of(std::views::iota(Index{0}, model.size()), [&](Index j) {
+    const double ratio =
+        set.std_errors[model.basis().kept[j]] / implied_error(model, set, j, multiple);
+    return ratio > 4 || ratio < 0.25;
+  });
+}
+
 // The covariance of least squares, scaled to the mean width of the slopes' intervals. A skewed
 // model's intercept may need more.
 Covariance covariance_of_intervals(const BasisModel& model, const CoefficientSet& set,
@@ -219,8 +236,7 @@ Covariance covariance_of_intervals(const BasisModel& model, const CoefficientSet
   const Matrix map = model.coefficient_map();
   Vector variances(p);
   for (Index j = 0; j < p; ++j) {
-    const auto [lower, upper] = set.intervals.at(model.basis().kept[j]);
-    const double error = (upper - lower) / (2 * multiple * model.coefficient_unit(j));
+    const double error = implied_error(model, set, j, multiple) / model.coefficient_unit(j);
     variances[j] = square(error / map.col(j).norm());
   }
   const bool slopes = model.has_intercept() && p > 1;
@@ -287,7 +303,10 @@ std::optional<Covariance> profile_where_needed(Estimator& estimator, const Solut
                        : profile_coefficient(estimator, solution, j, covariance, critical_root,
                                              hard_edge, estimates[column]);
   }
-  if (!hard_edge) return std::nullopt;
+  if (!hard_edge && !(all && !traits.smooth &&
+                      curvature_misleads(estimator.model(), record.coefficients, multiple))) {
+    return std::nullopt;
+  }
   return covariance_of_intervals(estimator.model(), record.coefficients, multiple, covariance);
 }
 

@@ -2,6 +2,7 @@
 
 #include "framework/expression/graph.hpp"
 #include "framework/loss/probing.hpp"
+#include "framework/loss/stable_logs.hpp"
 
 namespace mest::detail {
 namespace {
@@ -49,7 +50,7 @@ const Program& LossDefinition::rows(const Loss& loss, int shape_order, bool smoo
   std::call_once(lazy.once, [&] {
     const auto shapes = static_cast<int>(spec_.shapes.size());
     const Expr width = input(1 + shapes);
-    Expr rho = *spec_.rho;
+    Expr rho = with_stable_logs(*spec_.rho, spec_.shapes);
     if (smoothed) {
       rho = has_kink_off_centre(loss) ? round_corners(rho, 0, width)
                                       : smoothed_at_zero(rho, spec_.traits, width);

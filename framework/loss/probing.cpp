@@ -31,7 +31,11 @@ std::optional<double> jump_of(const BoundLoss& bound, double LossValues::* value
         (1e-6 * (std::abs(bound.at(from).*value) + std::abs(bound.at(to).*value))) + 1e-12;
     while (jump(from, to) > least) {
       const double middle = std::midpoint(from, to);
-      if (to - from < 1e-12 * std::abs(middle)) return middle;
+      if (to - from < 1e-12 * std::abs(middle)) {
+        const bool support_ends = !std::isfinite(bound.at(middle * (1 + 1e-9)).rho);
+        if (support_ends) break;
+        return middle;
+      }
       (jump(from, middle) > jump(middle, to) ? to : from) = middle;
     }
   }

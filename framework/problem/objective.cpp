@@ -1,5 +1,6 @@
 #include "framework/problem/objective.hpp"
 
+#include "framework/fail.hpp"
 #include "framework/kernels/row_buffer.hpp"
 #include "framework/kernels/selection.hpp"
 #include "framework/model/row_set.hpp"
@@ -38,6 +39,13 @@ void Objective::release(Index parameter) {
   const ShapeScale map(loss().shapes()[layout_.shapes[parameter - layout_.first_shape()]]);
   lower_[parameter] = map.lowest(statement_.caps);
   upper_[parameter] = map.highest(statement_.caps);
+}
+
+void Objective::inherit(const Objective& earlier) {
+  iterations_ += earlier.iterations_;
+  passes_ += earlier.passes_;
+  if (earlier.statement_.caps == Caps::near) return;
+  for (Index j = layout_.first_shape(); j < size(); ++j) lift_caps(j);
 }
 
 bool Objective::lift_caps(Index parameter) {
@@ -120,6 +128,7 @@ const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curva
 
 const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curvature,
                                       const BlockVisitor& visit) {
+  if (std::ssize(x) != size()) fail("the solver gave {} parameters, not {}", x.size(), size());
   const Point at = point(x, curvature == Curvature::none ? 1 : 2);
   if (!last_.normaliser || !std::ranges::equal(last_.shapes, at.loss.shapes())) {
     last_.shapes.assign(at.loss.shapes().begin(), at.loss.shapes().end());
@@ -143,7 +152,7 @@ const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curva
   if (other_rows_) add_other_rows(x);
   set_resolution(x, constant);
   // A sum that overflows would otherwise allow any distance as rounding.
-  if (!std::isfinite(result.objective + result.distance_rounding) ||
+  if (!std::isfinite(result.objective + last_.moments.psi_squared) ||
       !view(result.gradient).allFinite()) {
     result.objective = infinity;
   }

@@ -104,11 +104,8 @@ class Objective final : public Problem {
   [[nodiscard]] double constant_term(double scale) const;
   [[nodiscard]] std::shared_ptr<const double[]> share_residuals() const { return residuals_; }
 
-  /// Counts the work that was done on another statement of the same fit.
-  void inherit_counts(const Objective& earlier) {
-    iterations_ += earlier.iterations_;
-    passes_ += earlier.passes_;
-  }
+  /// Takes over the counts of work, and the caps, from another statement of the same fit.
+  void inherit(const Objective& earlier);
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] int iterations() const { return iterations_; }
   [[nodiscard]] int passes() const { return passes_; }

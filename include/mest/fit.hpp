@@ -23,12 +23,19 @@ Fit fit(const Table& table, std::string_view formula, const Loss& loss,
 /// An intercept is added unless Options::intercept is false.
 Fit fit(MatrixView x, VectorView y, const Loss& loss, const Options& options = {});
 
+/// A curve's columns or parameters. An index past the end throws InputError.
+struct CurveInputs : std::span<const Expr> {
+  std::string_view kind;
+
+  const Expr& operator[](std::size_t index) const;
+};
+
 /// A nonlinear model of one row's columns and the parameters in Options::start. It is traced, as a
 /// loss is, so its derivatives are exact:
 ///
 ///     const auto decay = [](auto x, auto b) { return b[0] * exp(-b[1] * x[0]); };
 ///     fit(x, y, decay, Huber{}, {.start = {{"height", 1}, {"rate", 0.1}}});
-using CurveFunction = std::function<Expr(std::span<const Expr> x, std::span<const Expr> b)>;
+using CurveFunction = std::function<Expr(CurveInputs x, CurveInputs b)>;
 Fit fit(MatrixView x, VectorView y, const CurveFunction& curve, const Loss& loss,
         const Options& options);
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,10 +14,12 @@
 
 namespace mest {
 
-/// One value for each row: the name of a column of the table, or the caller's own vector.
+/// One value for each row: the name of a column of the table, or a vector. That is read in place,
+/// so it must outlive the fit, unless it is a temporary, which is copied.
 struct RowValues {
   std::string column;
   std::optional<VectorView> values;
+  std::shared_ptr<std::vector<double>> copy;
 
   RowValues() = default;
   RowValues(const char* name) : column(name) {}
@@ -24,6 +27,12 @@ struct RowValues {
   RowValues(VectorView vector) : values(vector) {}
   template <HoldsDoubles T>
   RowValues(const T& vector) : values(vector) {}
+  template <OwnsDoubles T>
+  RowValues(const T&& temporary)
+      : copy(std::make_shared<std::vector<double>>(temporary.data(),
+                                                   temporary.data() + temporary.size())) {
+    values = *copy;
+  }
 
   [[nodiscard]] bool given() const { return !column.empty() || values.has_value(); }
 };

@@ -3,8 +3,7 @@
 //     mest::Table table;
 //     table.add("x", {1.0, 2.0, 3.0});
 //     table.add_text("group", {"a", "b", "a"});
-//     table.add({.name = "y", .values = my_vector});  // Read in place, so it must outlive the
-//     table.
+//     table.add({.name = "y", .values = my_vector});  // Read in place: keep it alive.
 #pragma once
 
 #include <mest/views.hpp>
@@ -17,10 +16,19 @@
 
 namespace mest {
 
+/// A view that is kept, and so takes no temporary. Table::add(name, values) keeps a copy.
+struct LastingView : VectorView {
+  using VectorView::VectorView;
+  LastingView() = default;
+  LastingView(VectorView view) : VectorView(view) {}
+  template <OwnsDoubles T>
+  LastingView(const T&& temporary) = delete;
+};
+
 struct Column {
   std::string name;
   /// NaN is a missing value. A text column holds indices into `levels` here.
-  VectorView values = {};
+  LastingView values = {};
   /// What keeps `values` alive, unless the caller does.
   std::shared_ptr<const void> owner = {};
   /// The distinct cells of a column that holds any text.

@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <type_traits>
 
 namespace mest {
 
@@ -14,6 +15,10 @@ concept HoldsDoubles = requires(const T& values) {
   { values.data() } -> std::convertible_to<const double*>;
   values.size();
 };
+
+/// Such as a std::vector or an Eigen matrix, and unlike a span or a map.
+template <class T>
+concept OwnsDoubles = HoldsDoubles<T> && !std::is_trivially_destructible_v<T>;
 
 /// A std::vector, std::span, Eigen vector or column of an Eigen matrix, read in place.
 struct VectorView {

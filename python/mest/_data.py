@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._columns import Column, comes_from, matrix, read_column
+from ._columns import Array, Column, comes_from, matrix, read_column, vector
 from ._core import InputError
 from ._expression import quoted
 from ._models import Model, TracedFrame, TracedMatrix, column, model_text
@@ -91,6 +91,14 @@ class Columns:
         return table
 
 
+def matrix_by_name(data: Data, names: list[str]) -> Array:
+    """New rows for a fit of arrays. A frame that has its names is not taken by position."""
+    getters = dict(Columns.of(data).getters) if is_frame(data) else {}
+    if names and all(name in getters for name in names):
+        return np.column_stack([vector(getters[name](), f"column `{name}`") for name in names])
+    return matrix(data)
+
+
 def free_name(wanted: object, taken: Collection[str]) -> str:
     name = wanted if isinstance(wanted, str) and wanted else "y"
     while name in taken:
@@ -109,6 +117,9 @@ def with_formula(
 ) -> tuple[Columns, str]:
     """The columns and the formula for any of the ways to call fit()."""
     columns = Columns.of(data)
+    if model and is_frame(data):
+        # A function cannot mistake its parameter for a column, but the formula made from it could.
+        columns.getters = [each for each in columns.getters if each[0] not in parameters]
     right = model_text(model, stand_in(data, columns.names), parameters) if model else None
     if isinstance(target, str):
         if not intercept:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._columns import Array, matrix, vector
 from ._core import InputError
-from ._data import Columns, Data, check_aligned, is_frame
+from ._data import Columns, Data, check_aligned, is_frame, matrix_by_name
 from ._errors import ConvergenceWarning, warn
 from ._losses import Loss, LossLike, core_loss
 from ._models import Model
@@ -71,7 +71,7 @@ class Fit(_core.Fit):
 
     def _rows(self, data: Data, *alongside: Any) -> Any:
         if not self.formula:
-            return matrix(data)
+            return matrix_by_name(data, [name for name in self.coefficients if name[0] == "x"])
         named = [name for name in alongside if isinstance(name, str)]
         return Columns.of(data).along(*alongside).table([*_core.predictor_columns(self), *named])
 
@@ -159,6 +159,8 @@ def fit(
 
     Bad input raises InputError. A fit that does not converge gives a ConvergenceWarning.
     """
+    if isinstance(data, str):
+        raise InputError('the data come first, as a frame or an array: fit(frame, "y ~ x")')
     if model or isinstance(target, str) or "scale_model" in options or is_frame(data):
         table, formula, settings = problem(data, target, model, options)
         core = _core.fit_table(table, formula, core_loss(loss), settings)

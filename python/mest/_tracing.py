@@ -205,7 +205,10 @@ RULES: dict[str, Callable[..., Any]] = {
 def rule_for(name: str) -> Callable[..., Any]:
     if name not in RULES:
         known = ", ".join(sorted(RULES))
-        raise TraceError(f"{name} cannot be traced. {ONE_ROW} From NumPy and SciPy, use: {known}.")
+        raise TraceError(
+            f"{name} cannot be traced. A function gives one value for each row, by these from NumPy "
+            f"and SciPy: {known}."
+        )
     return RULES[name]
 
 

@@ -192,3 +192,16 @@ def test_a_frame_as_x_keeps_its_names_and_factors(columns):
     assert_allclose(fit.predict(frame[["group", "y"]]), columns["y"] - fit.residuals)
     named = mest.fit(frame[["y"]], frame["the response"], intercept=False)
     assert named.formula == "`the response` ~ . - 1"
+
+
+def test_an_array_fit_takes_its_own_names_from_a_frame():
+    x = np.random.default_rng(1).normal(size=(30, 2))
+    fit = mest.fit(x, x @ [1.0, 5.0] + np.sin(np.arange(30)))
+    assert_allclose(fit.predict({"x2": x[:, 1], "x1": x[:, 0]}), fit.predict(x))
+
+
+def test_a_models_parameter_may_share_its_name_with_an_unused_column():
+    x = np.arange(10.0)
+    data = {"x": x, "b": -x, "y": 2 * x + np.cos(x)}
+    fit = mest.fit(data, "y", model=lambda d, a, b: a * d["x"] + b, start={"a": 1, "b": 1})
+    assert_allclose(fit.estimates, np.polyfit(x, data["y"], 1))
