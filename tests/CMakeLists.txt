@@ -20,6 +20,9 @@ target_compile_definitions(mest_tests PRIVATE MEST_PROGRAM="$<TARGET_FILE:mest_c
 # The tests spend their time in the library, and their own code compiles far faster this way.
 target_compile_options(mest_tests PRIVATE $<IF:$<BOOL:${MEST_SANITIZE}>,-O0,-O1>)
 
+# GCC takes Boost.Test's own macros for a doubtful conversion.
+target_compile_options(mest_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-conversion>)
+
 # Each file holds the suite of its own name.
 foreach(source ${suites})
   cmake_path(GET source STEM name)

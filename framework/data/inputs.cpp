@@ -158,8 +158,8 @@ std::optional<NamedValues> Inputs::resolve(const RowValues& given, std::string_v
   }
   if (table_ == nullptr)
     fail("a matrix has no column `{}`: pass {} as a vector", given.column, role);
-  return NamedValues{given.column,
-                     labels ? table_->column(given.column).values : table_->numbers(given.column)};
+  return NamedValues{given.column, labels ? VectorView(table_->column(given.column).values)
+                                          : table_->numbers(given.column)};
 }
 
 // A matrix's columns get their names only when they are searched.

@@ -31,8 +31,8 @@ VectorView Frame::computed(const Expr& expr, std::span<const VectorView> columns
 
 VectorView Frame::values_of(const Variable& variable) {
   if (!variable.transform) {
-    return variable.has_levels() ? table_->column(variable.inputs[0].column).values
-                                 : input_values(variable.inputs[0]);
+    if (variable.has_levels()) return table_->column(variable.inputs[0].column).values;
+    return input_values(variable.inputs[0]);
   }
   std::vector<VectorView> columns;
   columns.reserve(variable.inputs.size());
