@@ -135,6 +135,8 @@ BOOST_AUTO_TEST_CASE(a_typed_loss_is_scaled_like_huber_if_convex_and_like_tukey_
                         estimates(Tukey{})) < 1e-9);
 }
 
+// The scale is near 0.85, so each of the seven costs under 0.11 of a rejected row: less than one in
+// all.
 BOOST_AUTO_TEST_CASE(a_rare_level_follows_its_bare_majority) {
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     Sample sample = make_sample(400, 3, seed, Gaussian{});
@@ -142,7 +144,7 @@ BOOST_AUTO_TEST_CASE(a_rare_level_follows_its_bare_majority) {
     sample.x.col(2).head(13).setOnes();
     sample.y = sample.design() * sample.truth + random_vector(400, -1, 1, seed);
     sample.y.head(13) =
-        (sample.design() * sample.truth).head(13) + random_vector(13, -0.5, 0.5, seed);
+        (sample.design() * sample.truth).head(13) + random_vector(13, -0.25, 0.25, seed);
     sample.y.head(6).array() -= 20;
     sample.y.tail(70).array() -= 20;
     const Fit found = fit(sample.x, sample.y, Tukey{});

@@ -69,6 +69,7 @@ std::vector<std::vector<double>> probe_shapes(const Loss& loss) {
 
 double power_at_zero(const Loss& loss, std::span<const double> shapes) {
   const BoundLoss bound(loss, shapes);
+  if (!std::isfinite(bound.at(1e-5).rho + bound.at(-1e-5).rho)) return 2;  // No row can lie at 0.
   const auto rise = [&](double u) { return bound.at(u).psi - bound.at(-u).psi; };
   const double power = 1 + (std::log10(rise(1e-5) / rise(1e-7)) / 2);
   // Rounded, so that |u|^1.5 gives 1.5 and not a hair less. A loss that is flat here is smooth.
