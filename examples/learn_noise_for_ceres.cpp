@@ -40,7 +40,7 @@ std::vector<double> solve(const std::vector<Decay>& data, const mest::Penalty* n
 
 }  // namespace
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): the noise here is symmetric.
   constexpr int draws = 20;
   const mest::Distribution true_noise(mest::find_loss("student_t(df=2)"));
   double squares_error = 0;

@@ -51,11 +51,10 @@ BOOST_AUTO_TEST_CASE(each_row_is_that_losss_own_fit_with_akaikes_weight) {
     const double delta = fit(table, "y ~ .", ranked.fit.loss()).aic() - ranking.fits[0].fit.aic();
     BOOST_TEST(ranked.delta_aic == delta);
     BOOST_TEST(delta >= ranking.fits[std::max(k - 1, 0)].delta_aic);
-    BOOST_CHECK_CLOSE(ranked.akaike_weight / ranking.fits[0].akaike_weight, std::exp(-delta / 2),
-                      1e-10);
+    CHECK_CLOSE(ranked.akaike_weight / ranking.fits[0].akaike_weight, std::exp(-delta / 2), 1e-12);
     total += ranked.akaike_weight;
   }
-  BOOST_CHECK_CLOSE(total, 1, 1e-10);
+  CHECK_CLOSE(total, 1, 1e-12);
 }
 
 BOOST_AUTO_TEST_CASE(a_loss_that_fails_is_skipped_and_bad_input_is_refused) {
@@ -97,10 +96,10 @@ BOOST_AUTO_TEST_CASE(a_fold_for_each_row_gives_the_closed_form_of_least_squares)
   const Eigen::ArrayXd w = weights;
   const Eigen::ArrayXd variances =
       ((w * residuals.square()).sum() - w * residuals * errors) / 29 / w;
-  BOOST_CHECK_CLOSE(found.mean_absolute_error.value, errors.abs().mean(), 1e-9);
-  BOOST_CHECK_CLOSE(found.root_mean_squared_error.value, std::sqrt(errors.square().mean()), 1e-9);
-  BOOST_CHECK_CLOSE(found.log_likelihood.value,
-                    -(errors.square() / variances + (2 * pi * variances).log()).mean() / 2, 1e-9);
+  CHECK_CLOSE(found.mean_absolute_error.value, errors.abs().mean(), 1e-11);
+  CHECK_CLOSE(found.root_mean_squared_error.value, std::sqrt(errors.square().mean()), 1e-11);
+  CHECK_CLOSE(found.log_likelihood.value,
+              -(errors.square() / variances + (2 * pi * variances).log()).mean() / 2, 1e-11);
 }
 
 BOOST_AUTO_TEST_CASE(folds_rank_a_robust_loss_and_pass_over_a_lone_level) {

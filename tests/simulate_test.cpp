@@ -92,9 +92,9 @@ BOOST_AUTO_TEST_CASE(the_figures_of_a_sample_mean_and_their_errors_are_the_textb
   check_near(mean.coverage, 0.9);
   check_near(mean.width, 2 * 1.710882 * 2 * 0.98964);  // t(24), and the mean of s / sigma.
   // 10,000 draws know each of these errors to under 2%.
-  BOOST_CHECK_CLOSE(mean.bias.error, 0.02, 5);
-  BOOST_CHECK_CLOSE(mean.rmse.error, 0.02 / std::numbers::sqrt2, 5);
-  BOOST_CHECK_CLOSE(mean.coverage.error, 0.003, 5);
+  CHECK_CLOSE(mean.bias.error, 0.02, 0.05);
+  CHECK_CLOSE(mean.rmse.error, 0.02 / std::numbers::sqrt2, 0.05);
+  CHECK_CLOSE(mean.coverage.error, 0.003, 0.05);
   BOOST_TEST(mean.efficiency.value == 1);
   BOOST_TEST(mean.efficiency.error == 0);
 }
@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(the_error_of_an_efficiency_is_its_spread_over_seeds,
     errors[seed] = efficiency.error;
   }
   // 100 seeds know a spread to 7%.
-  BOOST_CHECK_CLOSE(errors.mean(), std::sqrt((values - values.mean()).square().mean()), 22);
+  CHECK_CLOSE(errors.mean(), std::sqrt((values - values.mean()).square().mean()), 0.22);
 }
 
 BOOST_AUTO_TEST_CASE(designs_and_contamination_are_as_stated) {
@@ -121,14 +121,14 @@ BOOST_AUTO_TEST_CASE(designs_and_contamination_are_as_stated) {
   for (const auto law : {StudyDesign::Law::normal, StudyDesign::Law::uniform}) {
     study.design = {.law = law, .correlation = 0.8};
     const double width = simulate(study).cells[0].coefficients[1].width.value;
-    BOOST_CHECK_CLOSE(width, 2 * 1.9623 * 3 / std::sqrt(1000 * (1 - 0.64)), 0.5);
+    CHECK_CLOSE(width, 2 * 1.9623 * 3 / std::sqrt(1000 * (1 - 0.64)), 0.005);
   }
   study.design = {};
   study.contamination = {{Kind::outliers, 0.1, 5}, {Kind::leverage, 0.1, 5}};
   const StudyResult result = simulate(study);
   check_near(result.cells[0].coefficients[0].bias, 0.1 * 5 * 3);
   // An error of variance 25 * 0.1 * 0.9 in x1 attenuates its slope.
-  BOOST_CHECK_CLOSE(result.cells[1].coefficients[1].bias.value, (2 / 3.25) - 2, 1);
+  CHECK_CLOSE(result.cells[1].coefficients[1].bias.value, (2 / 3.25) - 2, 0.01);
 }
 
 BOOST_AUTO_TEST_CASE(threads_and_processes_change_no_bit) {

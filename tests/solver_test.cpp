@@ -154,7 +154,7 @@ BOOST_AUTO_TEST_CASE(a_near_kink_on_many_rows_meets_its_score_equations_in_few_p
     const VectorXd psi = beta * u.sign() * u.abs().pow(beta - 1);
     // A step of 1e-10 changes the mean score by about that, or by more for rows near the kink.
     BOOST_TEST((sample.design().transpose() * psi).norm() / 12'001 < 1e-7, solver);
-    BOOST_CHECK_CLOSE((psi.array() * u).mean(), 1, 1e-6);
+    CHECK_CLOSE((psi.array() * u).mean(), 1, 1e-8);
     BOOST_TEST(found.passes() < 50, solver);
   }
 }

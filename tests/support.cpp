@@ -58,6 +58,12 @@ Scratch::Scratch()
   std::filesystem::create_directory(folder_);
 }
 
+boost::test_tools::predicate_result has_part(std::string_view text, std::string_view part) {
+  boost::test_tools::predicate_result result(text.contains(part));
+  result.message() << "got: " << text;
+  return result;
+}
+
 std::string error_of(const std::function<void()>& call) {
   try {
     call();

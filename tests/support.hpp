@@ -48,6 +48,8 @@ class Scratch {
   std::filesystem::path folder_;
 };
 
+boost::test_tools::predicate_result has_part(std::string_view text, std::string_view part);
+
 /// The message of the InputError that `call` throws, or "no error".
 std::string error_of(const std::function<void()>& call);
 
@@ -59,9 +61,9 @@ std::vector<Loss> every_loss();
 
 }  // namespace mest::test
 
-#define CHECK_CONTAINS(text, part)                                \
-  {                                                               \
-    const std::string whole_text(text);                           \
-    BOOST_TEST(whole_text.contains(part), "got: " << whole_text); \
-  }
+// Within a fraction. BOOST_CHECK_CLOSE of Boost 1.74 does not compile under clang 22.
+#define CHECK_CLOSE(a, b, fraction)                            \
+  BOOST_TEST(static_cast<double>(a) == static_cast<double>(b), \
+             boost::test_tools::tolerance(fraction))
+#define CHECK_CONTAINS(text, part) BOOST_TEST(mest::test::has_part(text, part))
 #define CHECK_REFUSED(call, part) CHECK_CONTAINS(mest::test::error_of([&] { (void)(call); }), part)

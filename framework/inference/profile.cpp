@@ -10,6 +10,8 @@
 namespace mest {
 namespace {
 
+constexpr Index most_profiled_rows = 500;
+
 // A model in coordinates that are reflected so that the first of them is one of the user's
 // coefficients, which can then be pinned.
 class ReflectedModel final : public Model {
@@ -203,6 +205,34 @@ std::vector<Interval> intervals_by_newton(Estimator& estimator, const Solution& 
   return intervals;
 }
 
+// Returns whether any shape is too poorly known for Wald's rule.
+bool profile_shapes(const Objective& objective, const Solution& solution,
+                    const Covariance& covariance, double critical_root, FitRecord& record) {
+  const Layout& layout = objective.layout();
+  // Wald's rule on the mapped scale is enough where the shape is this well known. On many rows a
+  // profile costs more, and must be needed more.
+  const double small_error =
+      objective.rows() <= most_profiled_rows ? 0.1 : (objective.rows() <= 20'000 ? 0.25 : 1);
+
+  const bool shapes_wanted = objective.options().inference == Inference::full;
+  bool profiled = false;
+  for (Index k = 0; k < std::ssize(layout.shapes); ++k) {
+    const Index j = layout.first_shape() + k;
+    Estimate& shape = record.shapes[k];
+    const double error = std::sqrt(covariance.matrix(j, j));
+    if (!shapes_wanted) shape.lower = shape.upper = not_a_number;
+    if (!shape.at_bound && error <= small_error) continue;
+    profiled = true;
+    if (!shapes_wanted) continue;
+    Profile profile(objective.statement(), objective.model(), solution, critical_root, false);
+    const Shape& range = objective.loss().shapes()[layout.shapes[k]];
+    const double step = error > 0 ? critical_root * error : infinity;
+    shape.lower = ShapeScale(range).to_shape(profile.end(solution.x, j, -step)).value;
+    shape.upper = ShapeScale(range).to_shape(profile.end(solution.x, j, step)).value;
+  }
+  return profiled;
+}
+
 // Whether a shape's limit has left the density with a wall, on which a few rows lean.
 bool has_hard_edge(Objective& objective, const Solution& solution, const FitRecord& record) {
   if (std::ranges::none_of(record.shapes, &Estimate::at_bound) || has_kink(objective, solution.x)) {
@@ -260,32 +290,13 @@ std::optional<Covariance> profile_where_needed(Estimator& estimator, const Solut
   if (traits.robust || closed_form || solution.ending == Ending::exact) return std::nullopt;
   const double multiple = wald_multiple(record.level, real(objective.rows() - layout.coefficients));
   if (std::isnan(multiple)) return std::nullopt;
-  const bool few_rows = objective.rows() <= 500;
+  const bool few_rows = objective.rows() <= most_profiled_rows;
   const bool hard_edge = has_hard_edge(objective, solution, record);
   // Against a hard edge a parameter gains as much likelihood as two do elsewhere. On few rows that
   // gain may be all that chose the edge, and then every parameter's counts.
   const double overfit = hard_edge ? 2 + (few_rows ? real(layout.first_shape()) : 0) : 0;
   const double critical_root = std::sqrt(square(multiple) + overfit);
-  // Wald's rule on the mapped scale is enough where the shape is this well known. On many rows a
-  // profile costs more, and must be needed more.
-  const double small_error = few_rows ? 0.1 : (objective.rows() <= 20'000 ? 0.25 : 1);
-
-  const bool shapes_wanted = objective.options().inference == Inference::full;
-  bool profiled = false;
-  for (Index k = 0; k < std::ssize(layout.shapes); ++k) {
-    const Index j = layout.first_shape() + k;
-    Estimate& shape = record.shapes[k];
-    const double error = std::sqrt(covariance.matrix(j, j));
-    if (!shapes_wanted) shape.lower = shape.upper = not_a_number;
-    if (!shape.at_bound && error <= small_error) continue;
-    profiled = true;
-    if (!shapes_wanted) continue;
-    Profile profile(objective.statement(), objective.model(), solution, critical_root, false);
-    const Shape& range = objective.loss().shapes()[layout.shapes[k]];
-    const double step = error > 0 ? critical_root * error : infinity;
-    shape.lower = ShapeScale(range).to_shape(profile.end(solution.x, j, -step)).value;
-    shape.upper = ShapeScale(range).to_shape(profile.end(solution.x, j, step)).value;
-  }
+  const bool profiled = profile_shapes(objective, solution, covariance, critical_root, record);
 
   // On few rows, a coefficient can rest on a handful of them. Where a shape's limit gives the
   // density a hard edge, the curvature says nothing. And a skewed model's intercept moves with its

@@ -74,7 +74,7 @@ Expr with_stable_logs(const Expr& rho, std::span<const Shape> shapes) {
   return rewrite(rho, [&](const Expr& old, std::vector<Expr> operands) {
     const Op op = old.node().op;
     if (operands.empty()) return old;
-    const Expr plain = make(op, operands);
+    Expr plain = make(op, operands);
     if ((op != Op::log && op != Op::log1p) || !logarithms.fails_in_a_tail(plain)) return plain;
     return logarithms.of(op == Op::log ? operands[0] : 1.0 + operands[0]).value_or(plain);
   });

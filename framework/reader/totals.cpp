@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 
 namespace mest::reader {
 namespace {
@@ -65,14 +66,14 @@ const Column* summed_column(const Table& table, Index row, std::span<const Cell>
 void refuse_totals(const Table& table, std::span<const std::vector<Cell>> last_records) {
   // Notes may follow it, and a row of means may follow one of sums.
   Index row = table.rows();
-  for (auto cells = last_records.rbegin(); cells != last_records.rend(); ++cells) {
+  for (const std::vector<Cell>& cells : last_records | std::views::reverse) {
     --row;
-    if (std::ranges::none_of(*cells, is_number, &Cell::raw)) continue;
-    if (const Column* column = summed_column(table, row, *cells)) {
+    if (std::ranges::none_of(cells, is_number, &Cell::raw)) continue;
+    if (const Column* column = summed_column(table, row, cells)) {
       fail("{}: this row holds totals, as in column `{}`, and is no observation. Delete it.",
            table.place(row), column->name);
     }
-    if (labelled_as(*cells) == Summary::none) return;
+    if (labelled_as(cells) == Summary::none) return;
   }
 }
 
