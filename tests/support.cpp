@@ -58,7 +58,7 @@ Scratch::Scratch()
   std::filesystem::create_directory(folder_);
 }
 
-boost::test_tools::predicate_result has_part(std::string_view text, std::string_view part) {
+boost::test_tools::predicate_result has_part(const std::string& text, std::string_view part) {
   boost::test_tools::predicate_result result(text.contains(part));
   result.message() << "got: " << text;
   return result;

@@ -48,7 +48,7 @@ class Scratch {
   std::filesystem::path folder_;
 };
 
-boost::test_tools::predicate_result has_part(std::string_view text, std::string_view part);
+boost::test_tools::predicate_result has_part(const std::string& text, std::string_view part);
 
 /// The message of the InputError that `call` throws, or "no error".
 std::string error_of(const std::function<void()>& call);
