@@ -106,9 +106,9 @@ def free_name(wanted: object, taken: Collection[str]) -> str:
     return name
 
 
-def stand_in(data: Data, names: list[str]) -> object:
+def stand_in(data: Data, names: list[str], parameters: Collection[str]) -> object:
     if is_frame(data):
-        return TracedFrame(names)
+        return TracedFrame(names, parameters)
     return column(names[0]) if np.ndim(data) == 1 else TracedMatrix(names)
 
 
@@ -117,10 +117,12 @@ def with_formula(
 ) -> tuple[Columns, str]:
     """The columns and the formula for any of the ways to call fit()."""
     columns = Columns.of(data)
+    right = None
+    if model:
+        right = model_text(model, stand_in(data, columns.names, parameters), parameters)
     if model and is_frame(data):
-        # A function cannot mistake its parameter for a column, but the formula made from it could.
+        # The model used no column of a parameter's name, but its formula could be taken to.
         columns.getters = [each for each in columns.getters if each[0] not in parameters]
-    right = model_text(model, stand_in(data, columns.names), parameters) if model else None
     if isinstance(target, str):
         if not intercept:
             raise InputError("intercept=False is for arrays. In a formula, write `- 1`.")

@@ -1,6 +1,6 @@
 """Turns a nonlinear model in Python into a formula, which every part of mest can then take."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from ._core import InputError
@@ -18,12 +18,15 @@ def column(name: str) -> Traced:
 class TracedFrame:
     """Stands in for a frame: `data["time"]` or `data.time`."""
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], parameters: Collection[str]) -> None:
         self.__names = names
+        self.__parameters = parameters
 
     def __getitem__(self, name: object) -> Traced:
         if str(name) not in self.__names:
             raise InputError(f"there is no column `{name}`. There are: {', '.join(self.__names)}")
+        if str(name) in self.__parameters:
+            raise InputError(f"`{name}` is both a parameter and a column")
         return column(str(name))
 
     __getattr__ = __getitem__
