@@ -206,8 +206,8 @@ def rule_for(name: str) -> Callable[..., Any]:
     if name not in RULES:
         known = ", ".join(sorted(RULES))
         raise TraceError(
-            f"{name} cannot be traced. A function is traced as a formula for one row. "
-            f"From NumPy and SciPy, use: {known}."
+            f"{name} cannot be traced. A function is traced as a formula for one row, and gives "
+            f"one value for each row. From NumPy and SciPy, use: {known}."
         )
     return RULES[name]
 
