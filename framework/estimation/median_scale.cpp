@@ -14,12 +14,13 @@ struct Probe {
 
 class RootSearch {
  public:
-  /// A probe from a rough fit steers the search, but cannot be trusted to bracket the root.
-  double next(Probe probe, bool trusted) {
+  /// A probe from a rough fit steers the search, but cannot be trusted to bracket the root. It
+  /// is `clear` if its excess is far more than the roughness could explain.
+  double next(Probe probe, bool trusted, bool clear) {
     if (trusted) (probe.excess > 0 ? low_ : high_) = probe.scale;
     double guess = probe.scale + probe.excess;
     const double slope = (probe.excess - last_.excess) / (probe.scale - last_.scale);
-    if (last_.scale > 0 && slope < 0 && (trusted || std::abs(slope + 1) < 0.5)) {
+    if (last_.scale > 0 && slope < 0 && (trusted || clear || std::abs(slope + 1) < 0.5)) {
       guess = probe.scale - (probe.excess / slope);
     } else if (last_.scale > 0 && trusted && slope >= 0) {
       guess = probe.scale * (probe.excess > 0 ? 2 : 0.5);
@@ -40,14 +41,26 @@ class RootSearch {
   Probe last_;
 };
 
+// The last pass shows where a rough fit was heading, at no further cost.
+std::vector<double> heading(Objective& objective, const Solution& rough) {
+  std::vector<double> x = rough.x;
+  const Evaluation& at = objective.evaluate(x, Curvature::none);
+  const double curvature = objective.moments().psi_slope / square(rough.scale);
+  if (objective.judged_curvature() == Curvature::pooled && curvature > 0) {
+    view(x) -= view(at.gradient) / curvature;
+  }
+  return x;
+}
+
 }  // namespace
 
 Solution solve_at_median_scale(Objective& objective, const Solver& solver, const Start& start) {
-  constexpr int rough_rounds = 3;
+  constexpr int rough_rounds = 7;
   constexpr int most_rounds = 200;
   const double tolerance = objective.tolerance();
   Solution solution;
-  Solution before;
+  std::vector<double> last_optimum;
+  double last_scale = 0;
   std::vector<double> x = to_std(start.x);
   RootSearch search;
   double scale = start.scale;
@@ -56,7 +69,7 @@ Solution solve_at_median_scale(Objective& objective, const Solver& solver, const
   for (int round = 0; round < most_rounds; ++round) {
     objective.set_scale(scale);
     objective.set_tolerance(roughness);
-    before = std::exchange(solution, run_solver(objective, solver, x));
+    solution = run_solver(objective, solver, x);
     objective.set_tolerance(tolerance);
     evaluate_solution(objective, solution);
     if (!solution.converged()) return solution;
@@ -72,15 +85,18 @@ Solution solve_at_median_scale(Objective& objective, const Solver& solver, const
     const double resolution =
         (tolerance * scale) + (4 * objective.model().rounding(solution.x, scale));
     if (precise && std::abs(excess) <= resolution) return solution;
-    const double next = search.next({scale, excess}, precise);
+    const double next =
+        search.next({scale, excess}, precise, std::abs(excess) > 1e3 * solution.distance * scale);
     // The fit's own tolerance can leave a small jump where the root is.
     if (precise && search.bracket() <= resolution && std::abs(excess) <= 100 * resolution)
       return solution;
 
     // The coefficients move nearly in step with the scale, so the last two fits predict the next.
-    x = solution.x;
-    const double share = (next - scale) / (scale - before.scale);
-    if (round > 1 && std::abs(share) < 2) view(x) += share * (view(x) - view(before.x));
+    std::vector<double> optimum = precise ? solution.x : heading(objective, solution);
+    x = optimum;
+    const double share = (next - scale) / (scale - std::exchange(last_scale, scale));
+    if (round > 1 && std::abs(share) < 2) view(x) += share * (view(optimum) - view(last_optimum));
+    last_optimum = std::move(optimum);
     roughness = round + 1 < rough_rounds
                     ? std::clamp(1e-4 * std::abs(excess) / scale, tolerance, roughness)
                     : tolerance;

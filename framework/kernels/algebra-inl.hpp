@@ -12,6 +12,8 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 
 HWY_BEFORE_NAMESPACE();
 namespace mest::kernels::HWY_NAMESPACE {
@@ -220,6 +222,28 @@ inline void reweight(const double* u, const double* psi, const double* psi_slope
   }
 }
 
+// For each mask of four lanes, the lanes that it keeps.
+alignas(32) inline constexpr auto kept_lanes = [] {
+  std::array<std::array<std::int64_t, 4>, 16> table{};
+  for (unsigned mask = 0; mask < table.size(); ++mask) {
+    for (unsigned lane = 0, place = 0; lane < 4; ++lane) {
+      if ((mask >> lane) % 2 == 1) table[mask][place++] = lane;
+    }
+  }
+  return table;
+}();
+
+HWY_INLINE Vec compressed(Vec value, hn::Mask<Tag> keep) {
+#if HWY_TARGET == HWY_AVX2
+  // Highway 1.0 copies its own table to the stack at each call.
+  std::uint8_t bits[8];
+  hn::StoreMaskBits(tag, keep, bits);
+  return hn::TableLookupLanes(value, hn::SetTableIndices(tag, kept_lanes[bits[0]].data()));
+#else
+  return hn::Compress(value, keep);
+#endif
+}
+
 inline Filtered filter(std::span<const double> values, bool magnitudes, double low, double high,
                        double* out) {
   Filtered counts;
@@ -228,7 +252,7 @@ inline Filtered filter(std::span<const double> values, bool magnitudes, double l
     const Vec value = magnitudes ? hn::Abs(load(&values[i])) : load(&values[i]);
     const auto within = hn::And(value >= all(low), value <= all(high));
     counts.below += static_cast<Index>(hn::CountTrue(tag, value < all(low)));
-    if (out != nullptr) hn::CompressStore(value, within, tag, out + counts.kept);
+    if (out != nullptr) store(compressed(value, within), out + counts.kept);
     counts.kept += static_cast<Index>(hn::CountTrue(tag, within));
   }
   for (; i < std::ssize(values); ++i) {
