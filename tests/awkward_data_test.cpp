@@ -127,6 +127,16 @@ BOOST_AUTO_TEST_CASE(bad_input_names_the_cause_and_the_place) {
   CHECK_REFUSED(find_loss("huber(c=2)"), "It takes k");
 }
 
+// Five of the eight rows lie on one fit, and each round shrinks the scale only a little.
+BOOST_AUTO_TEST_CASE(a_scale_that_creeps_to_zero_is_an_exact_fit) {
+  const VectorXd x{{1, 1, 1, 0, 0, 0, 0, 0}};
+  for (const VectorXd& y :
+       {VectorXd{{5, 5, 5, 1, 1, -1, 2, 0}}, VectorXd{{1001, 1, 1, 2, 0, -1, 0, 0}}}) {
+    const Fit found = fit(x, y, Huber{});
+    BOOST_TEST((found.converged() && found.scale() == 0), found.scale());
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

@@ -78,7 +78,10 @@ Solution solve_at_median_scale(Objective& objective, const Solver& solver, const
                          (solution.distance <= tolerance && objective.loss().traits().smooth);
     const double median = scale * objective.residual_quantile(0.5);
     const double exact = std::max(objective.model().exactness(solution.x), epsilon * start.scale);
-    if (median <= exact && (precise || scale <= 100 * exact)) {
+    // On its way to 0, the scale can shrink by less than rounding at each round.
+    const bool vanishing = precise && median <= 1e3 * exact &&
+                           median <= 1e-9 * scale * objective.residual_quantile(0.8);
+    if (vanishing || (median <= exact && (precise || scale <= 100 * exact))) {
       return exact_solution(objective, std::move(solution.x));
     }
     const double excess = (median / normal_quartile) - scale;
