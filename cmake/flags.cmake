@@ -20,7 +20,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   string(APPEND CMAKE_CXX_FLAGS " ${CMAKE_CXX_FLAGS_RELEASE}")
 endif()
 # exports.map decides what the library shows.
-unset(CMAKE_CXX_VISIBILITY_PRESET)
+set(CMAKE_CXX_VISIBILITY_PRESET default)
 
 # The flags of mest's own targets. None reaches a project that links mest.
 function(mest_strict target)
