@@ -74,7 +74,7 @@ BOOST_AUTO_TEST_CASE(the_later_of_aliased_columns_is_absent) {
     Sample sample = make_sample(rows, 5, 4);
     sample.x.col(2) = (0.1 * sample.x.col(0) - 0.7 * sample.x.col(1)).array() + 1e6;
     sample.x.col(3).setConstant(0.3);
-    const MatrixXd kept = sample.x(Eigen::all, std::array{0, 1, 4});
+    const MatrixXd kept = sample.x(Eigen::indexing::all, std::array{0, 1, 4});
     for (const Loss& loss : every_loss()) {
       const Fit found = fit(sample.x, sample.y, loss);
       const VectorXd estimates = vector_of(found.estimates());

@@ -46,7 +46,7 @@ BOOST_AUTO_TEST_CASE(the_order_of_the_rows_and_of_their_memory_changes_nothing) 
   std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](Index i) { return sample.y[i]; });
   const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> x =
-      sample.x(order, Eigen::all);
+      sample.x(order, Eigen::indexing::all);
   const VectorXd y = sample.y(order);
   for (const Loss& loss : every_loss()) {
     BOOST_TEST(difference(figures(fit(x, y, loss)), figures(fit(sample.x, sample.y, loss))) < 1e-8,

@@ -20,7 +20,7 @@ double best_vertex(const MatrixXd& design, const VectorXd& y, double tau) {
     for (Index j = 0; j < i; ++j) {
       for (Index k = 0; k < j; ++k) {
         const std::array rows{i, j, k};
-        const Eigen::Matrix3d corner = design(rows, Eigen::all);
+        const Eigen::Matrix3d corner = design(rows, Eigen::indexing::all);
         if (std::abs(corner.determinant()) < 1e-9) continue;
         best = std::min(best, check_loss(y - design * (corner.inverse() * y(rows)), tau));
       }
@@ -137,7 +137,7 @@ BOOST_AUTO_TEST_CASE(
       }
     }
     BOOST_TEST_REQUIRE(basis.size() == 13);
-    const MatrixXd corner = design(basis, Eigen::all).transpose();
+    const MatrixXd corner = design(basis, Eigen::indexing::all).transpose();
     const VectorXd dual = corner.partialPivLu().solve(-design.transpose() * slopes);
     BOOST_TEST((found.converged() && dual.maxCoeff() <= tau && dual.minCoeff() >= tau - 1));
   }
