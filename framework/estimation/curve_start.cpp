@@ -79,16 +79,16 @@ Vector search_s_estimate(const Curve& curve, const RowSet& rows, const Vector& s
   return best.parameters;
 }
 
-RowSet at_most(const RowSet& rows, Index count) {
-  return rows.subset(sample_rows(rows.size, count, 4));
-}
-
 }  // namespace
+
+RowSet curve_sample(const RowSet& rows, Index most_rows) {
+  return rows.subset(sample_rows(rows.size, most_rows, 4));
+}
 
 std::optional<Vector> resistant_curve(const Curve& curve, const Vector& start,
                                       const Vector& reached, const RowSet& rows, Index most_rows,
                                       std::uint64_t seed) {
-  const RowSet sample = at_most(rows, most_rows);
+  const RowSet sample = curve_sample(rows, most_rows);
   double tail = 0;
   const auto median_at = [&](const Vector& parameters) {
     const ScaleRule rule = [&](std::span<const double> residuals) {
@@ -107,7 +107,7 @@ std::optional<Vector> resistant_curve(const Curve& curve, const Vector& start,
 Vector approach_curve(const Curve& curve, const Vector& start, const RowSet& rows, Index most_rows,
                       const Loss& loss, std::uint64_t seed) {
   RowSet part;
-  if (rows.size > most_rows) part = at_most(rows, most_rows);
+  if (rows.size > most_rows) part = curve_sample(rows, most_rows);
   const RowSet& sample = rows.size > most_rows ? part : rows;
   const Traits& traits = loss.traits();
   if (traits.quadratic) return search(curve, sample, start, Squares{}, root_mean_square).parameters;

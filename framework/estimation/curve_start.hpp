@@ -8,6 +8,9 @@
 
 namespace mest {
 
+/// The rows on which starts are tried.
+RowSet curve_sample(const RowSet& rows, Index most_rows);
+
 /// Works on a sample of at most `most_rows`. Gives the start itself if nothing is better.
 Vector approach_curve(const Curve& curve, const Vector& start, const RowSet& rows, Index most_rows,
                       const Loss& loss, std::uint64_t seed);

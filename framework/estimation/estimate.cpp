@@ -54,8 +54,7 @@ class CurveFit {
     const Vector& start = regression_.start;
     if ((start.array() != 0).all()) return start;
     Regression probe = regression_;
-    const auto sample =
-        std::make_shared<RowSet>(rows_->subset(sample_rows(rows_->size, approach_rows, 4)));
+    const auto sample = std::make_shared<RowSet>(curve_sample(*rows_, approach_rows));
     if (Estimator::create(probe, sample, loss_, options_)) return start;
     probe.start = (start.array() == 0).select(1e-3, start);
     return probe.start;

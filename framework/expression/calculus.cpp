@@ -10,10 +10,6 @@
 namespace mest {
 namespace {
 
-bool is_input(const Expr& expr, int index) {
-  return expr.node().op == Op::input && expr.node().value == index;
-}
-
 Expr times_or_zero(const Expr& a, const Expr& b) { return make(Op::multiply_or_zero, {a, b}); }
 
 // The derivative of f = op(a) with respect to a. Division is by shared reciprocals, since it costs
@@ -118,6 +114,10 @@ Expr round_corners(const Expr& expr, int index, const Expr& width) {
     }
     return make(f.node().op, std::move(x));
   });
+}
+
+bool is_input(const Expr& expr, int index) {
+  return expr.node().op == Op::input && expr.node().value == index;
 }
 
 Expr rewrite(const Expr& root, const Rule& rule) {

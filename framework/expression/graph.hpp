@@ -22,6 +22,8 @@ struct Expr::Node {
 /// A node, simplified where constants allow it.
 Expr make(Op op, std::vector<Expr> operands);
 
+bool is_input(const Expr& expr, int index);
+
 /// Builds a new expression for each subexpression from the new ones of its operands.
 using Rule = std::function<Expr(const Expr& old, std::vector<Expr> operands)>;
 Expr rewrite(const Expr& root, const Rule& rule);

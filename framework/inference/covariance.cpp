@@ -154,8 +154,7 @@ Covariance kink_covariance(Objective& objective, const Solution& solution, Kind 
     psi_squared = objective.moments().psi_squared / real(objective.rows());
     warnings.emplace_back(
         "the loss has a cusp at 0, and so many local minima. Its standard errors are rough: "
-        "compare "
-        "the bootstrap's");
+        "compare the bootstrap's");
   }
   std::string name = kind == Kind::model ? "kernel density" : "kernel sandwich";
   if (!inverse) return singular(objective.size(), std::move(name));

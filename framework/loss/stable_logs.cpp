@@ -38,18 +38,14 @@ class Logarithms {
 
  private:
   static double value_at(const Expr& expr, double u, std::span<const double> shapes) {
-    const auto fold = [&](const Expr& old, std::vector<Expr> operands) -> Expr {
-      const auto index =
-          static_cast<std::size_t>(old.node().op == Op::input ? old.node().value : 0);
-      if (old.node().op == Op::input) return index == 0 ? u : shapes[index - 1];
-      return operands.empty() ? old : make(old.node().op, std::move(operands));
-    };
-    return rewrite(expr, fold).node().value;
+    Expr folded = substitute(expr, 0, u);
+    for (int index = 1; const double shape : shapes) folded = substitute(folded, index++, shape);
+    return folded.node().value;
   }
 
   // Free of u, and positive at both ends of each shape's range.
   [[nodiscard]] bool is_weight(const Expr& expr) const {
-    const auto is_u = [](const Expr& part) { return part.node().hash == input(0).node().hash; };
+    const auto is_u = [](const Expr& part) { return is_input(part, 0); };
     if (std::ranges::any_of(in_evaluation_order({&expr, 1}), is_u)) return false;
     bool positive = value_at(expr, 0, starts_) > 0;
     for (std::size_t j = 0; j < shapes_.size(); ++j) {

@@ -12,6 +12,7 @@ namespace {
 constexpr Index probes = 9;
 
 double middle(std::array<double, probes>& values, Index count) {
+  // count is at most `probes`, but GCC warns unless it is told.
   std::ranges::sort(std::span(values).first(std::min(count, probes)));
   return values[count / 2];
 }

@@ -92,8 +92,8 @@ class Columns:
 
 
 def matrix_by_name(data: Data, names: list[str]) -> Array:
-    """New rows for a fit of arrays. A frame that has its names is not taken by position."""
-    getters = dict(Columns.of(data).getters) if is_frame(data) else {}
+    """A frame as new rows for a fit of arrays: by the fit's names if it has them all."""
+    getters = dict(Columns.of(data).getters)
     if names and all(name in getters for name in names):
         return np.column_stack([vector(getters[name](), f"column `{name}`") for name in names])
     return matrix(data)

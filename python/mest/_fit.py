@@ -71,6 +71,8 @@ class Fit(_core.Fit):
 
     def _rows(self, data: Data, *alongside: Any) -> Any:
         if not self.formula:
+            if not is_frame(data):
+                return matrix(data)
             return matrix_by_name(data, [name for name in self.coefficients if name[0] == "x"])
         named = [name for name in alongside if isinstance(name, str)]
         return Columns.of(data).along(*alongside).table([*_core.predictor_columns(self), *named])

@@ -12,7 +12,7 @@ from ._errors import TraceError
 from ._expression import Expression, call, constant
 
 ONE_ROW = (
-    "The function is traced as a formula for one row, so it cannot look at the others: "
+    "The function is traced as a formula for one row: "
     "return one value for each row, and mest sums them."
 )
 USE_WHERE = "Write np.where(condition, a, b)"
@@ -205,10 +205,7 @@ RULES: dict[str, Callable[..., Any]] = {
 def rule_for(name: str) -> Callable[..., Any]:
     if name not in RULES:
         known = ", ".join(sorted(RULES))
-        raise TraceError(
-            f"{name} cannot be traced. A function is traced as a formula for one row, and gives "
-            f"one value for each row. From NumPy and SciPy, use: {known}."
-        )
+        raise TraceError(f"{name} cannot be traced. {ONE_ROW} From NumPy and SciPy, use: {known}.")
     return RULES[name]
 
 
