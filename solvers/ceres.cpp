@@ -2,6 +2,7 @@
 // residual, and could carry neither a skewed loss nor a scale or shapes.
 #include "framework/problem/objective.hpp"
 #include "solvers/continuation.hpp"
+#include "solvers/frugality.hpp"
 #include "solvers/line_search.hpp"
 #include "solvers/local_metric.hpp"
 
@@ -39,8 +40,7 @@ class Neighbourhood {
     const std::vector<double> x = point(v);
     const Vector step = view(x) - centre_;
     // One round keeps the scale and the shapes where its coordinates still mean something.
-    if (step.tail(step.size() - problem_.coefficients()).lpNorm<Eigen::Infinity>() > 3)
-      return false;
+    if (joint_size(problem_, step) > 3) return false;
     const Traits& traits = problem_.loss().traits();
     if (traits.robust && !traits.convex &&
         step.norm() > largest_redescending_step * at_centre_.units[0])

@@ -2,6 +2,7 @@
 
 #include "framework/linear_algebra.hpp"
 #include "framework/problem/objective.hpp"
+#include "solvers/frugality.hpp"
 
 #include <algorithm>
 
@@ -28,7 +29,7 @@ void follow_smoothing(Problem& problem, std::vector<double>& x, const SmoothMini
     minimise(0);
     return;
   }
-  const double share = real(problem.coefficients()) / real(problem.rows());
+  const double share = columns_per_row(problem);
   const bool linear = problem.judged_curvature() == Curvature::none;
   Vector previous;
   for (double width = std::max(problem.first_smoothing(), problem.finest_smoothing());;) {

@@ -46,14 +46,15 @@ class Secants {
 
 // Whether the curvature has changed along a step by more than a pooled Hessian misses.
 bool is_long(const Problem& problem, const Vector& step, double distance) {
-  const double pooling_error = 2 * std::sqrt(real(problem.coefficients()) / real(problem.rows()));
-  const double joint = step.tail(step.size() - problem.coefficients()).lpNorm<Eigen::Infinity>();
-  return std::max(distance, joint / 2) > std::clamp(pooling_error, 0.03, 0.2);
+  return std::max(distance, joint_size(problem, step) / 2) >
+         std::clamp(pooling_error(problem), 0.03, 0.2);
 }
 
 // Along a ridge on which the likelihood is flat, steps can go on for ever and gain nothing.
 class Patience {
  public:
+  explicit Patience(bool smooth) : smooth_(smooth) {}
+
   bool lasts(const Evaluation& at, double distance, double goal) {
     if (distance <= at.distance_rounding + (1e-4 * goal)) ++tiny_steps_;
     const bool gained =
@@ -63,12 +64,15 @@ class Patience {
       distance_ = distance;
       idle_steps_ = 0;
     }
-    return ++idle_steps_ <= most_idle_steps && tiny_steps_ <= most_tiny_steps;
+    // Newton's own step on a smooth loss has less excuse.
+    idle_steps_ += smooth_ && at.curvature == Curvature::exact ? 6 : 1;
+    return idle_steps_ <= most_idle_steps && tiny_steps_ <= most_tiny_steps;
   }
 
  private:
   static constexpr int most_idle_steps = 40;
   static constexpr int most_tiny_steps = 8;
+  bool smooth_;
   double objective_ = infinity;
   double distance_ = infinity;
   int idle_steps_ = 0;
@@ -78,7 +82,7 @@ class Patience {
 }  // namespace
 
 bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rough) {
-  Patience patience;
+  Patience patience(problem.loss().traits().smooth);
   Frugality frugality(problem, metric == Metric::reweighted);
   Evaluation here = problem.evaluate(x, frugality.fresh());
   if (here.objective == infinity) return false;
@@ -94,7 +98,7 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
     const double distance = std::sqrt(squared_decrement / here.information);
     const double goal = rough > 0 ? rough : problem.tolerance();
     if (!patience.lasts(here, distance, goal)) return true;
-    const Curvature wanted = frugality.next(distance, goal, rough == 0);
+    const Curvature wanted = frugality.next(here, direction, distance, goal, rough == 0);
     std::optional<Step> step;
     if (squared_decrement > 0) step = search_line(problem, x, here, direction, wanted);
     if (!step) {
@@ -116,7 +120,7 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
     if (there->curvature != Curvature::none) local = LocalMetric(problem, step->x, *there);
     Vector move = view(step->x) - view(x);
     const bool outdated =
-        there->curvature == Curvature::exact || !same_bounds ||
+        is_hessian(there->curvature) || !same_bounds ||
         (there->curvature == Curvature::pooled && is_long(problem, move, distance));
     if (outdated) {
       secants.clear();

@@ -7,10 +7,6 @@
 namespace mest {
 namespace {
 
-double columns_per_row(const Problem& problem) {
-  return real(problem.coefficients()) / real(problem.rows());
-}
-
 // With few rows for each column, cheap steps are poor ones, and may stray into another valley.
 Index most_always_exact(const Problem& problem) {
   if (columns_per_row(problem) <= 0.05) return 10;
@@ -26,18 +22,28 @@ double rate_after_exact(double distance) { return std::min(2 * distance, 0.5); }
 
 }  // namespace
 
-// The pooled Hessian is wrong by about the root of the columns per row.
+double columns_per_row(const Problem& problem) {
+  return real(problem.coefficients()) / real(problem.rows());
+}
+
+double pooling_error(const Problem& problem) { return 2 * std::sqrt(columns_per_row(problem)); }
+
+double joint_size(const Problem& problem, const Vector& step) {
+  return step.tail(step.size() - problem.coefficients()).lpNorm<Eigen::Infinity>();
+}
+
 Frugality::Frugality(const Problem& problem, bool reweighted)
     : problem_(problem),
       reweighted_(reweighted),
-      exact_cost_(1 + (real(problem.coefficients()) / 24 * (1 + 2 * columns_per_row(problem)))),
+      exact_cost_(1 + (real(problem.coefficients()) / 40 * (1 + 4 * columns_per_row(problem)))),
       always_exact_(problem.coefficients() <= most_always_exact(problem) ||
                     problem.structure().nonlinear),
-      rate_(std::min(2 * std::sqrt(columns_per_row(problem)), 0.5)) {}
+      rate_(std::min(pooling_error(problem), 0.5)) {}
 
 Curvature Frugality::fresh() const {
   if (reweighted_) return Curvature::reweighted;
-  return always_exact_ || !pooling_ ? Curvature::exact : Curvature::pooled;
+  if (always_exact_) return Curvature::exact;
+  return pooling_ ? Curvature::pooled : Curvature::rough;
 }
 
 double Frugality::caution(Curvature at_hand, bool judged) const {
@@ -53,8 +59,14 @@ bool Frugality::exact_pays(double distance, double goal) const {
   return exact_cost_ - 1 + with_it < steps_to_go(distance, goal, rate_);
 }
 
-Curvature Frugality::next(double distance, double goal, bool judged) {
+Curvature Frugality::next(const Evaluation& here, const Vector& step, double distance, double goal,
+                          bool judged) {
   if (reweighted_ || always_exact_) return fresh();
+  // A shape that is on its way sets the pace, and a pooled pass has all of its curvature.
+  if (pooling_error(problem_) * here.unevenness < 0.05 && joint_size(problem_, step) > 0.02) {
+    last_distance_ = infinity;
+    return Curvature::pooled;
+  }
   const double last_rate = distance / std::exchange(last_distance_, distance);
   if (last_rate > 0) rate_ = std::sqrt(rate_ * last_rate);
   // Where it is cheap, the exact Hessian is the way out of any trouble.
@@ -71,7 +83,7 @@ Curvature Frugality::next(double distance, double goal, bool judged) {
     spent_ = 0;
     rate_ = std::min(rate_, rate_after_exact(expected));
     last_distance_ = infinity;
-    return Curvature::exact;
+    return Curvature::rough;
   }
   return pooling_ && (last_rate > 0.4 || distance > 0.03) ? Curvature::pooled : Curvature::none;
 }

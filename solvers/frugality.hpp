@@ -2,9 +2,15 @@
 
 #include <mest/solver.hpp>
 
-#include "framework/numbers.hpp"
+#include "framework/linear_algebra.hpp"
 
 namespace mest {
+
+double columns_per_row(const Problem& problem);
+/// How far the pooled Hessian is from the exact one, relatively.
+double pooling_error(const Problem& problem);
+/// The most that a step changes the log scale or a mapped shape.
+double joint_size(const Problem& problem, const Vector& step);
 
 /// Chooses what each pass of a descent should bring back. The exact Hessian costs as much as
 /// several gradients, and on many columns as dozens, so it is bought only where it saves more.
@@ -18,7 +24,8 @@ class Frugality {
   void distrust_pooling() { pooling_ = false; }
 
   /// For the step from a point at this distance. If `judged`, the framework tests where it ends.
-  Curvature next(double distance, double goal, bool judged);
+  Curvature next(const Evaluation& here, const Vector& step, double distance, double goal,
+                 bool judged);
   /// By what factor a distance should beat the goal before the framework's test is worth a pass.
   [[nodiscard]] double caution(Curvature at_hand, bool judged) const;
   void count(int passes) { spent_ += passes; }

@@ -3,6 +3,7 @@
 #include "framework/linear_algebra.hpp"
 #include "solvers/continuation.hpp"
 #include "solvers/descent.hpp"
+#include "solvers/frugality.hpp"
 #include "solvers/primal_dual.hpp"
 
 #include <cmath>
@@ -19,9 +20,9 @@ double thinner_side(const Loss& loss) {
 
 // With hundreds of columns the pivots cost more than some Hessians, which leave few of them.
 bool approach_by_hessians(Problem& problem, std::vector<double>& x) {
-  const double per_row = real(problem.coefficients()) / real(problem.rows());
+  const double per_row = columns_per_row(problem);
   if (problem.coefficients() < 150 || per_row < 1.0 / 60 || per_row > 0.5 ||
-      thinner_side(problem.loss()) < 0.2 || !suits_primal_dual(problem))
+      !suits_primal_dual(problem))
     return false;
   const double first = problem.first_smoothing();
   const double last = per_row / 100;

@@ -1,6 +1,7 @@
 #include "framework/numbers.hpp"
 #include "solvers/continuation.hpp"
 #include "solvers/descent.hpp"
+#include "solvers/frugality.hpp"
 #include "solvers/primal_dual.hpp"
 
 #include <cmath>
@@ -14,7 +15,7 @@ bool minimise_at_kink(Problem& problem, std::vector<double>& x) {
   if (!suits_primal_dual(problem) || linear) return false;
   const double width = std::max(problem.first_smoothing(), problem.finest_smoothing());
   // While many rows lie within the smoothing, cheaper passes do as well.
-  const double per_row = real(problem.coefficients()) / real(problem.rows());
+  const double per_row = columns_per_row(problem);
   const bool blunt = width > per_row / 4 && width > 1e-3;
   if (blunt && width <= problem.finest_smoothing()) return false;
   problem.set_smoothing(width);

@@ -20,7 +20,7 @@ bool descend_into_kink(Problem& problem, std::vector<double>& x, double first_wi
                        double last_width, double rough) {
   constexpr int most_steps = 80;
   const double p = real(problem.coefficients());
-  double fastest_narrowing = 30;
+  double fastest_narrowing = std::clamp(600 / p, 4.0, 30.0);
   int jams = 0;
   double width = first_width;
   problem.set_smoothing(width);

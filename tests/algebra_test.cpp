@@ -56,6 +56,22 @@ BOOST_AUTO_TEST_CASE(a_factor_solves_and_inverts_full_and_arrow_matrices) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_rough_gram_matrix_has_the_digits_of_a_float) {
+  for (const Index size : awkward_sizes) {
+    for (const Index rows : {8, 264, 528}) {
+      const MatrixXd z = random_matrix(rows, size, size);
+      const VectorXd weights = random_vector(rows, -1, 2, 3);
+      MatrixXd gram = MatrixXd::Zero(size, size);
+      kernels::active().gram(columns_of(z, size), weights.data(), rows, kernels::Precision::rough,
+                             gram.data());
+      mirror_upper(gram);
+      const MatrixXd error = gram - z.transpose() * weights.asDiagonal() * z;
+      // Each term is at most 2, with four roundings of 6e-8.
+      BOOST_TEST(error.cwiseAbs().maxCoeff() < 5e-7 * real(rows), size << ", " << rows);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

@@ -152,6 +152,40 @@ BOOST_AUTO_TEST_CASE(far_rows_outside_the_pilots_sample_choose_the_skew,
   }
 }
 
+// The narrow part can take the larger clump, and the wide part the other.
+BOOST_AUTO_TEST_CASE(one_of_two_nearly_equal_clumps_is_found) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    const Index rows = seed % 2 == 0 ? 400 : 4000;
+    Sample sample = make_sample(rows, 2, seed, Gaussian{});
+    sample.y.head(rows * 9 / 20).array() += 11;
+    const Distribution guess(find_loss("contaminated_normal(eps=0.5, k=11)"));
+    double bound = 0;
+    for (const double residual : VectorXd(sample.y - sample.design() * sample.truth)) {
+      bound += guess.log_density(residual);
+    }
+    const Fit found = fit(sample.x, sample.y, ContaminatedNormal{}, {.inference = Inference::none});
+    BOOST_TEST(found.log_likelihood() > bound, "seed " << seed);
+  }
+}
+
+// Noise with lighter tails than the normal's leaves the normal limit as the best that these can do.
+BOOST_AUTO_TEST_CASE(a_limit_is_reached_without_creeping_along_its_plateau) {
+  for (const Index rows : {300, 3000}) {
+    Sample sample = make_sample(rows, 3, 1, Gaussian{});
+    sample.y += random_vector(rows, -3, 3, 2);
+    const Fit normal = fit(sample.x, sample.y, Gaussian{});
+    for (const Loss& loss : {Loss(StudentT{}), Loss(ContaminatedNormal{})}) {
+      const Fit found = fit(sample.x, sample.y, loss, {.inference = Inference::none});
+      BOOST_TEST_REQUIRE(found.converged());
+      BOOST_TEST(std::ranges::all_of(found.shapes(), &Estimate::at_bound));
+      // At its cap a shape is 1e-5 from its limit.
+      BOOST_TEST(std::abs(found.objective() - normal.objective()) <
+                 1e-5 * static_cast<double>(rows));
+      BOOST_TEST(found.passes() < 200);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

@@ -90,6 +90,12 @@ def cauchy(size: Size, random: np.random.Generator) -> tuple[Array, Array]:
     return x, x @ random.standard_normal(size.columns) + random.standard_cauchy(size.rows)
 
 
+def normal(size: Size, random: np.random.Generator) -> tuple[Array, Array]:
+    """Normal noise, which sends most shapes to a limit."""
+    x = correlated_design(size, random)
+    return x, x @ random.standard_normal(size.columns) + random.standard_normal(size.rows)
+
+
 def skewed(size: Size, random: np.random.Generator) -> tuple[Array, Array]:
     """Gumbel noise, for the models that a long lower tail would defeat."""
     x = correlated_design(size, random)
@@ -104,7 +110,7 @@ def decay(size: Size, random: np.random.Generator) -> tuple[Array, Array]:
 
 KINDS: dict[str, Callable[[Size, np.random.Generator], tuple[Array, Array]]] = {
     kind.__name__: kind
-    for kind in (plain, awkward, collinear, ties, outliers, cauchy, skewed, decay)
+    for kind in (plain, awkward, collinear, ties, outliers, cauchy, normal, skewed, decay)
 }
 
 

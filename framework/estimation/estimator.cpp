@@ -18,7 +18,15 @@ std::unique_ptr<BasisModel> make_scale_model(std::span<const kernels::Source> co
   static constexpr double zero = 0;
   auto unweighted = std::make_shared<const RowSet>(RowSet{rows.size, rows.list, {}});
   return make_linear_model(Design(columns, {&zero, rows.size, 0}, true, std::move(unweighted)),
-                           false);
+                           false, kernels::Precision::full);
+}
+
+// Least squares, and the covariance of a convex robust loss or at a kink, rest on Z'Z = n I.
+// To any other fit the coordinates only give a good start and good steps.
+kernels::Precision basis_precision(const Regression& regression, const Traits& traits) {
+  const bool rests_on_it = traits.quadratic || !traits.smooth || (traits.robust && traits.convex) ||
+                           regression.needs_leverages;
+  return rests_on_it ? kernels::Precision::full : kernels::Precision::rough;
 }
 
 // The share of the residuals that a piecewise-linear loss leaves below 0.
@@ -55,7 +63,7 @@ std::unique_ptr<Estimator> Estimator::create(const Regression& regression,
     // Only a loss that is not convex can give up on a row with a wild value in x.
     model = make_linear_model(
         Design(regression.columns, regression.response, regression.intercept, rows),
-        !loss.traits().convex);
+        !loss.traits().convex, basis_precision(regression, loss.traits()));
   }
   std::unique_ptr<BasisModel> scale_model;
   if (regression.scale_columns) scale_model = make_scale_model(*regression.scale_columns, *rows);
@@ -97,7 +105,9 @@ Starts Estimator::starts() const {
   }
   if (nonlinear) return {.candidates = {start_at(*model_, origin)}, .exact = origin};
 
-  found = find_starts(*model_, share_below(objective_.loss()));
+  const bool one_optimum =
+      traits.convex && !traits.robust && !scale_model_ && objective_.layout().shapes.empty();
+  found = find_starts(*model_, share_below(objective_.loss()), one_optimum);
   // Subsets find what resists bad leverage. That is the estimate itself under a redescending loss;
   // on few rows it is cheap enough to offer to any loss that could prefer it.
   const bool redescending = traits.robust && !traits.convex;

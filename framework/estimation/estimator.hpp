@@ -18,6 +18,8 @@ struct Regression {
   /// The terms of a scale model, beside its intercept.
   std::optional<std::vector<kernels::Source>> scale_columns = {};
   std::optional<double> known_scale = {};
+  /// Whether the covariance is to rest on the rows' leverages.
+  bool needs_leverages = false;
   /// A nonlinear model of the columns, and its parameters' starts.
   std::shared_ptr<const Curve> curve = {};
   Vector start = {};

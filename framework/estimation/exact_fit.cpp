@@ -16,7 +16,7 @@ std::optional<Vector> confirm_exact_fit(const Objective& objective, const Vector
       work[1][i] = on_fit ? block.residual[i] : 0;
     }
     const kernels::Table& kernel = kernels::active();
-    kernel.cross(block.z, block.z, work[0], block.padded, true, out, size);
+    kernel.gram(block.z, work[0], block.padded, kernels::Precision::full, out);
     kernel.project(block.z, work[1], block.padded, out + (size * size));
     out[size * (size + 1)] += kernel.dot(work[0], nullptr, block.padded);
   };

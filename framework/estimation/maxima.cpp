@@ -3,6 +3,7 @@
 #include "framework/estimation/inflection.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace mest {
 namespace {
@@ -39,27 +40,9 @@ bool is_hopeless(Objective& objective, std::span<const double> x) {
   return sums.psi_u >= 30 * std::max(real(objective.rows()), unavoidable);
 }
 
-Basin::Basin(Objective& objective, const Solution& solution)
-    : centre_(view(solution.x)), floor_(solution.objective) {
-  hessian_ = hessian_of(objective.evaluate(solution.x, Curvature::exact));
-  factor_ = Cholesky::of(hessian_);
-}
-
-bool Basin::holds(Objective& objective, std::span<const double> x) const {
-  constexpr double radius = 1;
-  constexpr double contraction = 0.05;
-  const Vector offset = view(x) - centre_;
-  const Vector predicted = times(hessian_, offset);
-  const double distance = std::sqrt(offset.dot(predicted));
-  if (!factor_ || !(distance <= radius)) return false;
-  const Evaluation& at = objective.evaluate(x, Curvature::none);
-  return at.objective >= floor_ &&
-         factor_->forward(view(at.gradient) - predicted).norm() <= contraction * distance;
-}
-
 bool Search::Attempt::beats(const Attempt& other) const {
   const auto rank = [](const Attempt& attempt) {
-    return std::tuple{attempt.solution.converged(), attempt.interior,
+    return std::tuple{attempt.arrived(), attempt.interior,
                       attempt.solution.ending == Ending::collapsed};
   };
   if (rank(*this) != rank(other)) return rank(*this) > rank(other);
@@ -68,11 +51,8 @@ bool Search::Attempt::beats(const Attempt& other) const {
 }
 
 void Search::try_from(std::vector<double> x) {
-  if (best_ && best_->interior && !basin_ && objective_.loss().traits().smooth) {
-    basin_.emplace(objective_, best_->solution);
-  }
   Attempt attempt = run(std::move(x));
-  if (attempt.solution.converged()) least_ = std::min(least_, attempt.solution.objective);
+  if (attempt.arrived()) least_ = std::min(least_, attempt.solution.objective);
   const auto is_new = [&](const Solution& known) {
     const Vector apart = view(known.x) - view(attempt.solution.x);
     return apart.tail(std::ssize(objective_.layout().shapes)).norm() > 0.1;
@@ -81,9 +61,7 @@ void Search::try_from(std::vector<double> x) {
     interior_.push_back(attempt.solution);
     std::ranges::stable_sort(interior_, {}, &Solution::objective);
   }
-  if (best_ && !attempt.beats(*best_)) return;
-  best_ = std::move(attempt);
-  basin_.reset();
+  if (!best_ || attempt.beats(*best_)) best_ = std::move(attempt);
 }
 
 void Search::try_other_shapes(const std::vector<double>& x) {
@@ -99,36 +77,55 @@ void Search::try_other_shapes(const std::vector<double>& x) {
 
 void Search::try_holding(Index first, Index last, std::vector<double> x) {
   for (Index j = first; j < last; ++j) objective_.pin(j, x[j]);
-  Solution held = run(std::move(x)).solution;
+  Attempt held = run(std::move(x));
   for (Index j = first; j < last; ++j) objective_.release(j);
-  if (held.converged()) try_from(std::move(held.x));
+  if (held.arrived()) try_from(std::move(held.solution.x));
 }
 
 Solution Search::finish() {
-  Solution best = std::move(best_->solution);
-  best.limit_is_higher = best_->interior && least_ < best.objective - 2;
-  if (best_->interior || !(best.converged() || best.ending == Ending::stalled)) return best;
-  for (const Index j : undetermined_shapes(objective_, best.x)) {
+  Attempt best = std::move(*best_);
+  best.solution.limit_is_higher = best.interior && least_ < best.solution.objective - 2;
+  if (best.interior) return std::move(best.solution);
+  trails_.clear();
+  best = moved_to_limits(std::move(best));
+  // The plateau led to no limit, so it must be crossed step by step.
+  if (best.levelled) best = moved_to_limits(run(std::move(best.solution.x), false));
+  return std::move(best.solution);
+}
+
+Search::Attempt Search::moved_to_limits(Attempt attempt) {
+  if (attempt.interior || !(attempt.arrived() || attempt.solution.ending == Ending::stalled))
+    return attempt;
+  // The shape that has gone farthest comes first, since its limit may leave the others no role.
+  const std::vector<double> start = attempt.solution.x;
+  auto shapes = std::views::iota(objective_.layout().first_shape(), objective_.size()) |
+                std::ranges::to<std::vector>();
+  std::ranges::stable_sort(shapes, {}, [&](Index j) { return -std::abs(start[j]); });
+  for (const Index j : shapes) {
+    const Solution& from = attempt.solution;
+    if (!attempt.levelled && !std::ranges::contains(undetermined_shapes(objective_, from.x), j))
+      continue;
     const double lowest = objective_.lower_bounds()[j];
     const double highest = objective_.upper_bounds()[j];
     for (const double bound :
-         best.x[j] < 0 ? std::array{lowest, highest} : std::array{highest, lowest}) {
-      std::vector<double> x = best.x;
+         from.x[j] < 0 ? std::array{lowest, highest} : std::array{highest, lowest}) {
+      std::vector<double> x = from.x;
       objective_.pin(j, x[j] = bound);
-      Solution limit = run(std::move(x)).solution;
-      if (limit.converged() &&
-          limit.objective <= best.objective + (1e-9 * real(objective_.rows()))) {
-        best = std::move(limit);
+      Attempt limit = run(std::move(x));
+      if (limit.arrived() &&
+          limit.solution.objective <= from.objective + (1e-9 * real(objective_.rows()))) {
+        attempt = std::move(limit);
         break;
       }
       objective_.release(j);
     }
   }
-  return best;
+  return attempt;
 }
 
 void Search::make_hopeful(std::vector<double>& x) {
-  for (int tries = 0; tries < 20 && objective_.layout().scales > 0; ++tries) {
+  if (objective_.layout().scales == 0 || objective_.is_pinned(objective_.coefficients())) return;
+  for (int tries = 0; tries < 20; ++tries) {
     if (!is_hopeless(objective_, x)) return;
     const double farthest = objective_.residual_quantile(1);
     // A density on one side of 0 needs every residual on that side, whatever the scale.
@@ -146,8 +143,7 @@ void Search::make_hopeful(std::vector<double>& x) {
 bool Search::lift_caps(const Solution& solution) {
   const double level = std::max(0.05, 1e-4 * real(objective_.rows()));
   for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j) {
-    const bool capped = objective_.is_at_bound(solution.x, j) &&
-                        objective_.lower_bounds()[j] < objective_.upper_bounds()[j];
+    const bool capped = objective_.is_at_bound(solution.x, j) && !objective_.is_pinned(j);
     if (capped && std::abs(objective_.evaluate_as_judged(solution.x).gradient[j]) > level &&
         objective_.lift_caps(j)) {
       return true;
@@ -168,7 +164,9 @@ bool Search::has_collapsed(const Solution& solution, double least_scale, double 
 // Whether the search is settling on a point far below the best maximum.
 bool Search::is_outclassed(std::span<const double> x) {
   // Several shapes have plateaus, from which a search can still climb far.
-  if (keep_ == Keep::all || !basin_ || objective_.layout().shapes.size() > 1) return false;
+  if (keep_ == Keep::all || !best_ || !best_->interior || !objective_.loss().traits().smooth ||
+      objective_.layout().shapes.size() > 1)
+    return false;
   const Evaluation& at = objective_.evaluate(x, Curvature::none);
   const double gap = at.objective - best_->solution.objective;
   if (at.curvature != Curvature::exact || !(gap > 0.1)) return false;
@@ -178,23 +176,40 @@ bool Search::is_outclassed(std::span<const double> x) {
   return 30 * gain < gap && gain < 1e-3 * at.information;
 }
 
-Search::Attempt Search::run(std::vector<double> x) {
+Search::Attempt Search::run(std::vector<double> x, bool may_level) {
   const double first_scale = objective_.scale(x);
   make_hopeful(x);
   const std::span<const double> coefficients(x.data(), objective_.coefficients());
   const double rounding = objective_.model().rounding(coefficients, first_scale);
   least_rounding_ = std::min(least_rounding_, rounding);
   const double least_scale = std::min(1e3 * rounding, 1e-4 * first_scale);
+  const bool is_free = std::ranges::none_of(std::views::iota(Index{0}, objective_.size()),
+                                            [&](Index j) { return objective_.is_pinned(j); });
+  Trail trail;
   objective_.begin_attempt(least_scale, [&](std::span<const double> reached) {
-    return (basin_ && basin_->holds(objective_, reached)) || is_outclassed(reached);
+    trail.add(objective_, reached);
+    const auto leads = [&](const Trail& earlier) { return earlier.passes(objective_, reached); };
+    return (may_level && trail.has_levelled()) ||
+           (is_free && std::ranges::any_of(trails_, leads)) || is_outclassed(reached);
   });
   Attempt attempt{run_past_inflections(objective_, solver_, std::move(x))};
   Solution& solution = attempt.solution;
-  if (lift_caps(solution)) solution = run_solver(objective_, solver_, std::move(solution.x));
+  if (!objective_.was_futile() && lift_caps(solution))
+    solution = run_solver(objective_, solver_, std::move(solution.x));
+  const bool cut_short = objective_.was_futile();
   objective_.forget_futility();
+  attempt.levelled = cut_short && may_level && trail.has_levelled();
+  if (!cut_short || attempt.levelled) assess(attempt, least_scale, first_scale);
+  if (is_free && (cut_short || attempt.arrived())) trails_.push_back(std::move(trail));
+  return attempt;
+}
+
+void Search::assess(Attempt& attempt, double least_scale, double first_scale) {
+  Solution& solution = attempt.solution;
   solution.scale = objective_.scale(solution.x);
   if (has_collapsed(solution, least_scale, 1e-4 * first_scale)) {
     solution.ending = Ending::collapsed;
+    attempt.levelled = false;
   }
   // Coefficients that began at a fill value, or ran off to one, leave the other rows' residuals
   // no digits.
@@ -208,7 +223,6 @@ Search::Attempt Search::run(std::vector<double> x) {
     attempt.interior &= !objective_.is_at_bound(solution.x, j);
   }
   evaluate_solution(objective_, solution);
-  return attempt;
 }
 
 }  // namespace mest

@@ -3,27 +3,13 @@
 #pragma once
 
 #include "framework/estimation/solution.hpp"
+#include "framework/estimation/trail.hpp"
 #include "framework/problem/objective.hpp"
 
 namespace mest {
 
 /// Whether outliers overwhelm a loss with light tails at x, so that no search should start there.
 bool is_hopeless(Objective& objective, std::span<const double> x);
-
-/// The neighbourhood of an interior maximum from which a search can only end on that maximum:
-/// within a standard error or so, where the gradient is much as the maximum's own Hessian predicts.
-class Basin {
- public:
-  Basin(Objective& objective, const Solution& solution);
-
-  [[nodiscard]] bool holds(Objective& objective, std::span<const double> x) const;
-
- private:
-  Vector centre_;
-  double floor_;
-  Matrix hessian_;
-  std::optional<Cholesky> factor_;
-};
 
 class Search {
  public:
@@ -50,7 +36,9 @@ class Search {
   struct Attempt {
     Solution solution;
     bool interior = false;
+    bool levelled = false;  ///< It stopped on a plateau, short of a limit of the shapes.
 
+    [[nodiscard]] bool arrived() const { return solution.converged() || levelled; }
     [[nodiscard]] bool beats(const Attempt& other) const;
   };
 
@@ -58,14 +46,16 @@ class Search {
   bool lift_caps(const Solution& solution);
   bool has_collapsed(const Solution& solution, double least_scale, double small_scale);
   bool is_outclassed(std::span<const double> x);
-  Attempt run(std::vector<double> x);
+  Attempt run(std::vector<double> x, bool may_level = true);
+  void assess(Attempt& attempt, double least_scale, double first_scale);
+  Attempt moved_to_limits(Attempt attempt);
 
   Objective& objective_;
   const Solver& solver_;
   Keep keep_;
   std::optional<Attempt> best_;
   std::vector<Solution> interior_;
-  std::optional<Basin> basin_;        // Of best_.
+  std::vector<Trail> trails_;         // Of the searches that got somewhere, with nothing held.
   double least_rounding_ = infinity;  // At any of the starts.
   double least_ = infinity;           // Of the objectives that converged.
 };

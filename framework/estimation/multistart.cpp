@@ -85,11 +85,23 @@ void try_shapes(Objective& objective, const Solver& solver, Search& search, cons
   // On this many rows, a skew that has moved far from its start has no rival on the other side.
   const bool marked = objective.rows() > 2000 && objective.layout().shapes.size() == 1 &&
                       std::abs(search.best().x.back() - x.back()) > slight_skew;
-  const bool unexplored = leads.empty() && invites_rivals(objective) && !marked;
+  const bool unexplored = !has_pilot && invites_rivals(objective) && !marked;
+  // A pilot that tried every shape and found only limits has foretold this.
+  const bool foretold = has_pilot && leads.empty();
   if (objective.rows() <= few_rows || starts.disagree || unexplored ||
-      is_in_doubt(objective, search, first)) {
+      (is_in_doubt(objective, search, first) && !foretold)) {
     search.try_other_shapes(x);
   }
+}
+
+// Where two clumps are nearly equal, the median's scale spans both, and so does every start.
+void try_densest_clump(const Objective& objective, Search& search) {
+  if (search.best().ending == Ending::not_finite) return;
+  const Start clump =
+      start_at_densest(objective.model(), view(search.best().x).head(objective.coefficients()));
+  if (!(clump.scale < search.best().scale / 2)) return;
+  search.try_holding(0, objective.layout().first_shape(),
+                     objective.parameters(clump.x, clump.scale));
 }
 
 // A scale model can hide long tails, and two clumps can pass for a skew either way.
@@ -136,6 +148,10 @@ Solution solve_from_starts(Objective& objective, const Solver& solver, const Sta
       search.try_from(objective.parameters(other.x, other.scale));
     }
   }
+  // On few rows chance makes clumps. On some more, the look would cost a part of the fit.
+  if (!traits.convex && objective.layout().scales > 0 &&
+      objective.rows() >= (is_in_doubt(objective, search, first) ? 100 : 2000))
+    try_densest_clump(objective, search);
   Solution best = search.finish();
   evaluate_solution(objective, best);
   return best;

@@ -37,7 +37,7 @@ class NearRows {
               options_) {
     near_.set_scale(whole.scale(x));
     for (Index j = anchor_.size(); j < whole.size(); ++j) {
-      if (whole.lower_bounds()[j] == whole.upper_bounds()[j]) near_.pin(j, x[j]);
+      if (whole.is_pinned(j)) near_.pin(j, x[j]);
     }
   }
 
@@ -94,7 +94,7 @@ bool solve_near_kink(Objective& objective, const Solver& solver, std::vector<dou
 
   std::vector<double> best = x;
   double least = infinity;
-  for (int round = 0; round < most_rounds; ++round) {
+  for (int round = 0; round < most_rounds && !objective.was_futile(); ++round) {
     objective.set_smoothing(objective.finest_smoothing());
     const std::vector<Index> band =
         rows_near_fit(objective, x, band_size(objective), Curvature::exact);

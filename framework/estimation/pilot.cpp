@@ -10,9 +10,11 @@ std::vector<std::vector<double>> pilot_starts(const Objective& whole, const Solv
                                               const std::vector<double>& x, Index rows,
                                               double first_scale) {
   const auto coefficients = std::span(x).first(whole.coefficients());
-  const DenseModel sample(whole.model().gather(coefficients, sample_rows(whole.rows(), rows, 3), 1),
+  const DenseModel sample(whole.model().gather(coefficients, sample_runs(whole.rows(), rows, 3), 1),
                           rows, whole.model().rounding(coefficients, first_scale));
-  const Options rough{.tolerance = 1e-3, .max_iterations = 100};
+  // A loose search would take the approach to an inflection for a maximum, but a kink is dear.
+  const Options rough{.tolerance = whole.loss().traits().smooth ? 1e-6 : 1e-3,
+                      .max_iterations = 100};
   const bool joint_scale = whole.layout().scales > 0;
   Objective pilot({.model = &sample, .loss = &whole.loss(), .joint_scale = joint_scale}, rough);
   pilot.set_scale(whole.scale(x));

@@ -1,5 +1,7 @@
 #include "framework/estimation/rare_groups.hpp"
 
+#include "framework/kernels/selection.hpp"
+
 #include <algorithm>
 
 namespace mest {
@@ -55,17 +57,6 @@ std::optional<Group> abandoned_group(Objective& objective, std::span<const doubl
   return group;
 }
 
-// Where nearly half of the values are far off, the median is at the edge of the others.
-double middle_of_shortest_half(std::vector<double> values) {
-  std::ranges::sort(values);
-  const std::size_t half = values.size() / 2;
-  std::size_t best = 0;
-  for (std::size_t first = 1; first + half < values.size(); ++first) {
-    if (values[first + half] - values[first] < values[best + half] - values[best]) best = first;
-  }
-  return values[best + (half / 2)];
-}
-
 bool reseat(const Group& group, const BoundLoss& loss, double scale, std::span<double> residuals,
             std::vector<double>& x) {
   if (group.rows.empty()) return false;
@@ -73,7 +64,8 @@ bool reseat(const Group& group, const BoundLoss& loss, double scale, std::span<d
   std::vector<double> steps;
   steps.reserve(judged.size());
   for (const Index k : judged) steps.push_back(residuals[group.rows[k]] / group.rates[k]);
-  const double step = middle_of_shortest_half(std::move(steps));
+  // Where nearly half of the values are far off, the median is at the edge of the others.
+  const double step = densest_clump(std::move(steps), 0.5).middle;
   double gain = 0;
   for (const Index k : judged) {
     const double residual = residuals[group.rows[k]];

@@ -32,22 +32,34 @@ class Sample {
   // The fit through random rows. One that adds nothing to the earlier ones is passed over (Koller
   // and Stahel, 2017), and what no row determines stays at the base.
   [[nodiscard]] Vector elemental(std::uint64_t stream) const {
-    Matrix directions(size_, size_);
-    Vector step = Vector::Zero(size_);
-    Vector row(size_);
+    const kernels::Table& kernel = kernels::active();
+    const Index padded = kernels::padded(size_);
+    Matrix directions(padded, size_);
+    Vector step = Vector::Zero(padded);
+    Vector row = Vector::Zero(padded);
+    Vector shares(size_);
     Index found = 0;
     for (Index tries = 0; found < size_ && tries < (2 * size_) + 20; ++tries) {
       const auto i = static_cast<Index>(uniform(stream, tries) * real(count_));
-      row = rows_.row(i).head(size_);
+      row.head(size_) = rows_.row(i).head(size_);
       const double length = row.squaredNorm();
       const double miss = rows_(i, size_) - row.dot(step);
-      for (Index k = 0; k < found; ++k) row -= directions.col(k).dot(row) * directions.col(k);
+      // Once more if most of it cancelled, since what is left then has few digits.
+      for (double before = infinity; found > 0 && row.squaredNorm() < 1e-4 * before;) {
+        before = row.squaredNorm();
+        shares.setZero();
+        kernel.project(columns_of(directions, found), row.data(), padded, shares.data());
+        shares = -shares;
+        kernel.combine(columns_of(directions, found), shares.data(), row.data(), padded,
+                       row.data());
+        if (row.squaredNorm() <= 1e-14 * length) break;
+      }
       const double left = row.squaredNorm();
       if (!(left > 1e-14 * length)) continue;
       step += miss / left * row;
       directions.col(found++) = row / std::sqrt(left);
     }
-    return base_ + step;
+    return base_ + step.head(size_);
   }
 
   // The S-scale at x, or infinity if it is no less than `to_beat`, which one sum shows.
@@ -67,7 +79,7 @@ class Sample {
     std::vector<double> sums(1 + size_ + (size_ * size_));
     const double total = sum_of_rho(candidate.scale, sums);
     Matrix gram = view(sums).tail(size_ * size_).reshaped(size_, size_);
-    gram.diagonal().array() += 1e-10 * gram.diagonal().maxCoeff();
+    gram.diagonal().array() += (rough_ ? 1e-6 : 1e-10) * gram.diagonal().maxCoeff();
     const auto factor = Cholesky::of(std::move(gram));
     const Vector step = factor ? factor->solve(view(sums).segment(1, size_)) : Vector::Zero(size_);
     candidate.x += candidate.scale * step;
@@ -105,7 +117,9 @@ class Sample {
         BoundLoss::reweight(values, 0, block[1]);
         const kernels::Columns z{&rows_(i, 0), size_, rows_.rows()};
         kernel.project(z, values.psi(), padded, sums + 1);
-        kernel.cross(z, z, block[1], padded, true, sums + 1 + size_, size_);
+        kernel.gram(z, block[1], padded,
+                    rough_ ? kernels::Precision::rough : kernels::Precision::full,
+                    sums + 1 + size_);
       }
     };
     sum_over_rows(count_, loss_.cost() + (std::ssize(equations) / 8), equations, std::cref(chunk));
@@ -116,6 +130,7 @@ class Sample {
   const BoundLoss loss_{s_loss(), {}};
   Vector base_;
   Index size_;
+  bool rough_ = size_ >= kernels::fewest_rough_columns;
   Index count_;
   Matrix rows_;
   Vector residuals_;

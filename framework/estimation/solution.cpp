@@ -9,8 +9,10 @@ namespace mest {
 
 Solution run_solver(Objective& objective, const Solver& solver, std::vector<double> x) {
   const bool solved = !objective.out_of_iterations() && solve_near_kink(objective, solver, x);
-  if (!solved && !objective.out_of_iterations()) solver.minimise(objective, x);
+  if (!solved && !objective.out_of_iterations() && !objective.was_futile())
+    solver.minimise(objective, x);
   objective.set_smoothing(0);
+  if (objective.was_futile()) return {.x = std::move(x)};
   const Verdict verdict = objective.judge(x);
   Solution solution{.x = std::move(x), .ending = Ending::converged, .distance = verdict.distance};
   if (verdict.converged) return solution;

@@ -100,31 +100,57 @@ Start assess(const BasisModel& model, Vector x, double share_below, std::span<co
   return {std::move(x), scale};
 }
 
+// Whether the residuals of least squares are neither near 0 nor dominated by a few rows.
+bool is_plain(const Basis& basis, double scale) {
+  const double total = square(basis.norms[basis.norms.size() - 1]);
+  const double left = total - basis.least_squares.squaredNorm();
+  return left > 1e-5 * total && left < square(3 * scale);
+}
+
 }  // namespace
 
 Start start_at(const BasisModel& model, Vector x) {
   return assess(model, std::move(x), 0.5, rows_to_assess(model, 0.5));
 }
 
-Starts find_starts(const BasisModel& model, double share_below) {
+Start start_at_densest(const Model& model, Vector x) {
+  constexpr double share = 0.3;
+  constexpr double normal_width = 0.77;  // Of the middle 30%.
+  const std::vector<Index> rows = sample_rows(model.rows(), 512, 2);
+  const Matrix sample = model.gather(span_of(x), rows, 1);
+  std::vector<double> shifts;
+  for (Index i = 0; i < std::ssize(rows); ++i) {
+    if (const double shift = sample(i, 1) / sample(i, 0); std::isfinite(shift))
+      shifts.push_back(shift);
+  }
+  if (shifts.empty()) return {std::move(x), infinity};
+  const Clump clump = densest_clump(std::move(shifts), share);
+  x[0] += clump.middle;
+  return {std::move(x), clump.width > 0 ? clump.width / normal_width : infinity};
+}
+
+Starts find_starts(const BasisModel& model, double share_below, bool one_optimum) {
   const std::vector<Index> rows = rows_to_assess(model, share_below);
+  const Vector& least_squares = model.basis().least_squares;
+  std::optional<Start> efficient;
+  if (least_squares.allFinite()) efficient = assess(model, least_squares, share_below, rows);
+  if (one_optimum && efficient && is_plain(model.basis(), efficient->scale))
+    return {.candidates = {std::move(*efficient)}};
+
   const Concentration resistant(model);
   Starts starts;
   starts.candidates.push_back(assess(model, resistant.x(), share_below, rows));
   if (resistant.spread() <= 16 * model.exactness(span_of(resistant.x())))
     starts.exact = resistant.x();
-
-  const Vector& least_squares = model.basis().least_squares;
-  if (!least_squares.allFinite()) return starts;
-  Start efficient = assess(model, least_squares, share_below, rows);
+  if (!efficient) return starts;
   // A response that is huge in a few rows leaves least squares with no digits for the others.
   const double scale = starts.candidates[0].scale;
   starts.disagree =
-      scale < 0.7 * efficient.scale || model.rounding(span_of(least_squares), 0) > scale;
-  const double apart = (starts.candidates[0].x - efficient.x).norm();
-  starts.are_rivals = apart > 0.7 * scale && scale < 1.1 * efficient.scale;
+      scale < 0.7 * efficient->scale || model.rounding(span_of(least_squares), 0) > scale;
+  const double apart = (starts.candidates[0].x - efficient->x).norm();
+  starts.are_rivals = apart > 0.7 * scale && scale < 1.1 * efficient->scale;
   starts.candidates.insert(starts.disagree ? starts.candidates.end() : starts.candidates.begin(),
-                           std::move(efficient));
+                           std::move(*efficient));
   return starts;
 }
 

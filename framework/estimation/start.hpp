@@ -29,7 +29,11 @@ struct Starts {
 /// A start at x itself, with the scale of its residuals in a sample.
 Start start_at(const BasisModel& model, Vector x);
 
-/// The intercept of each start leaves this share of the residuals below 0.
-Starts find_starts(const BasisModel& model, double share_below);
+/// x with its first coordinate moved to where the residuals lie thickest, and the scale of those.
+Start start_at_densest(const Model& model, Vector x);
+
+/// The intercept of each start leaves this share of the residuals below 0. Where every start leads
+/// to `one_optimum`, least squares serves alone unless outliers have spoiled it.
+Starts find_starts(const BasisModel& model, double share_below, bool one_optimum);
 
 }  // namespace mest

@@ -114,6 +114,7 @@ void Inputs::read_options(const Options& options) {
 
   using Kind = CovarianceRequest::Kind;
   covariance_ = CovarianceRequest::parse(options.covariance);
+  regression_.needs_leverages = covariance_.kind == Kind::hc2 || covariance_.kind == Kind::hc3;
   const bool named = !covariance_.cluster_column.empty();
   cluster_ =
       resolve(named ? RowValues(covariance_.cluster_column) : options.cluster, "cluster", true);

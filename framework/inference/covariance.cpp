@@ -34,12 +34,11 @@ double kernel_width(const Objective& objective, std::span<const double> x) {
 // The second derivative of a smoothed kink is a kernel, so the smoothed Hessian is Powell's (1991)
 // density estimate. But the fit pulls p rows onto the kink, most often those of high leverage,
 // which would overstate the density just where it counts. They count as if left out of the fit. The
-// constants were set by the coverage study in benchmarks/.
+// constants were set by the coverage study in benchmarks/. The last pass must have been at x.
 Matrix kernel_hessian(Objective& objective, std::span<const double> x, Curvature curvature) {
   const Index p = objective.coefficients();
   const double n = real(objective.rows());
   const double scale = objective.scale(x);
-  objective.evaluate(x, Curvature::none);
   const double width = kernel_width(objective, x);
   const double limit = scale * objective.residual_quantile((real(p) - 0.5) / (n - 1));
   std::vector<Index> pulled;
@@ -75,7 +74,9 @@ Matrix bread(Objective& objective, std::span<const double> x, Curvature curvatur
   const bool kink = has_kink(objective, x);
   const Traits& traits = objective.loss().traits();
   Matrix hessian(p, p);
-  if (!kink || objective.size() > p) {
+  if (kink && objective.size() == p) {
+    objective.evaluate(x, Curvature::none);
+  } else {
     // Least squares takes J'J for a curve too, as R's sandwich package does.
     const bool least_squares = traits.quadratic && objective.size() == p;
     Curvature smooth = Curvature::exact;

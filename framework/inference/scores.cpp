@@ -68,9 +68,8 @@ Matrix score_products(const Objective& objective, std::span<const double> x, int
     const Block rows(size + 1);
     scores.fill(block, rows);
     if (leverage_power > 0) leverage_weights(objective.model(), block, leverage_power, rows[size]);
-    kernels::active().cross(rows.columns(0, size), rows.columns(0, size),
-                            leverage_power > 0 ? rows[size] : nullptr, block.padded, true, sums,
-                            size);
+    kernels::active().gram(rows.columns(0, size), leverage_power > 0 ? rows[size] : nullptr,
+                           block.padded, kernels::Precision::full, sums);
   };
   pass_over_rows(objective.point(x, 1), size * size / 8, entries(products), add);
   mirror_upper(products);
@@ -98,8 +97,8 @@ Matrix cluster_score_products(const Objective& objective, std::span<const double
     };
     // Any row may add to any total, so the rows come in order, on one thread.
     with_threads(1, [&] { pass_over_rows(objective.point(x, 1), 0, {}, add); });
-    kernels::active().cross(columns_of(totals, size), columns_of(totals, size), nullptr,
-                            totals.rows(), true, products.data(), size);
+    kernels::active().gram(columns_of(totals, size), nullptr, totals.rows(),
+                           kernels::Precision::full, products.data());
   }
   mirror_upper(products);
   return congruent(objective.chain(x), products);

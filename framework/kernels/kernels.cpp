@@ -11,6 +11,7 @@
 #include "framework/kernels/interpreter-inl.hpp"
 #include "framework/kernels/pack-inl.hpp"
 #include "framework/kernels/precise-inl.hpp"
+#include "framework/kernels/products-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace mest::kernels::HWY_NAMESPACE {
@@ -22,6 +23,7 @@ const Table* table() {
       .combine = combine,
       .project = project,
       .cross = cross,
+      .gram = gram,
       .transform = transform,
       .sum_squares = sum_squares,
       .reweight = reweight,

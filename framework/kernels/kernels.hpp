@@ -22,13 +22,28 @@ inline constexpr Index block_stride = block_rows + lanes;
 
 constexpr Index padded(Index count) { return (count + lanes - 1) / lanes * lanes; }
 
-struct Columns {
-  const double* data = nullptr;
+template <class T>
+struct ColumnsOf {
+  const T* data = nullptr;
   Index size = 0;
   Index stride = block_stride;
 
-  const double* operator[](Index j) const { return data + (j * stride); }
+  const T* operator[](Index j) const { return data + (j * stride); }
+  [[nodiscard]] ColumnsOf part(Index first, Index count) const {
+    return {(*this)[first], count, stride};
+  }
 };
+using Columns = ColumnsOf<double>;
+
+enum class Precision : std::uint8_t {
+  full,
+  /// Floats within a block, and so twice as fast. It is for what only steers a search.
+  rough,
+};
+/// A rough product takes anything less for 0. It overflows past about 1e38.
+inline constexpr double least_rough_value = 1e-12;
+/// On fewer columns, making the floats costs as much as they save.
+inline constexpr Index fewest_rough_columns = 16;
 
 /// A column in the caller's memory, to be read as value * factor - shift. No data means 1.
 struct Source {
@@ -102,6 +117,8 @@ struct Table {
   /// With `upper`, entries below the diagonal may or may not be updated.
   void (*cross)(Columns a, Columns b, const double* weights, Index count, bool upper, double* out,
                 Index out_stride);
+  /// out += the upper triangle of z' * diag(weights) * z, for a square out.
+  void (*gram)(Columns z, const double* weights, Index count, Precision precision, double* out);
   /// Multiplies the leading columns of a block by an upper triangle, in place.
   void (*transform)(Columns triangle, Index count, double* block);
   /// Each row's sum of squares.

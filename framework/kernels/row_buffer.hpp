@@ -26,4 +26,8 @@ void reserve_rows(RowVector<T>& values, Index rows) {
   prefer_huge_pages(values.data(), rows * sizeof(T));
 }
 
+/// Says that so much memory will be taken and freed over and over. Until glibc has once freed a
+/// block of that size, it gives such memory back to the system, to be faulted in again each time.
+void expect_scratch(std::size_t bytes);
+
 }  // namespace mest

@@ -110,4 +110,14 @@ double quantile_of_magnitudes(std::span<const double> values, double share) {
   return quantile(values, true, share);
 }
 
+Clump densest_clump(std::vector<double> values, double share) {
+  std::ranges::sort(values);
+  const auto span = static_cast<std::size_t>(share * real(std::ssize(values)));
+  std::size_t best = 0;
+  for (std::size_t first = 1; first + span < values.size(); ++first) {
+    if (values[first + span] - values[first] < values[best + span] - values[best]) best = first;
+  }
+  return {values[best + (span / 2)], values[best + span] - values[best]};
+}
+
 }  // namespace mest

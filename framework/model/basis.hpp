@@ -24,16 +24,18 @@ struct Basis {
   /// For the uncentred columns, which may be known to more digits than x can carry.
   Vector least_squares_coefficients;
   std::optional<double> residual_sum_of_squares;  ///< Where it was found in extended precision.
-
-  /// The worst variance inflation factor.
-  [[nodiscard]] double inflation() const;
+  double inflation = 1;                           ///< The worst variance inflation factor.
 };
+
+double worst_inflation(const Basis& basis);
 
 /// Past this inflation the normal equations in doubles keep fewer than 12 digits.
 inline constexpr double ill_conditioned = 1e4;
 
-/// Nothing, if the data hold a value that is not finite or whose square is not.
-std::optional<Basis> orthonormalise(const Design& design);
+/// Nothing, if the data hold a value that is not finite or whose square is not. A rough basis has
+/// the same rank, but Z'Z = n I and least squares hold only to a few digits.
+std::optional<Basis> orthonormalise(const Design& design,
+                                    kernels::Precision precision = kernels::Precision::full);
 
 /// The same from a Gram matrix and a factorisation of 32 digits, at about ten times the cost.
 std::optional<Basis> orthonormalise_precisely(const Design& design);

@@ -15,6 +15,7 @@ class BasisModel : public Model {
   [[nodiscard]] const Matrix& whitening() const final {
     return whitens_blocks_ ? identity_ : basis_.whitening;
   }
+  [[nodiscard]] double inflation() const final { return whitens_blocks_ ? 1 : basis_.inflation; }
 
   [[nodiscard]] const Design& design() const { return design_; }
   [[nodiscard]] const Basis& basis() const { return basis_; }
@@ -39,7 +40,7 @@ class BasisModel : public Model {
   BasisModel(Design design, Basis basis)
       : design_(std::move(design)),
         basis_(std::move(basis)),
-        whitens_blocks_(basis_.inflation() > 100 * ill_conditioned),
+        whitens_blocks_(basis_.inflation > 100 * ill_conditioned),
         identity_(whitens_blocks_ ? Matrix::Identity(size(), size()) : Matrix::Identity(0, 0)) {}
 
   /// Ill-conditioned columns are orthonormalised in each block, before anything is summed.

@@ -67,7 +67,7 @@ Matrix CurveModel::whiten_second(const Vector& sums) const {
 }
 
 double CurveModel::rounding(std::span<const double> /*x*/, double spread) const {
-  return epsilon * (magnitude_ + spread * std::sqrt(basis().inflation()));
+  return epsilon * (magnitude_ + spread * std::sqrt(basis().inflation));
 }
 
 double CurveModel::exactness(std::span<const double> /*x*/) const {

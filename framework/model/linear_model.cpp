@@ -34,10 +34,12 @@ std::optional<Design> without_wild_rows(const Design& design, const Basis& basis
 
 }  // namespace
 
-std::unique_ptr<LinearModel> make_linear_model(Design design, bool ignore_wild_rows) {
-  std::optional<Basis> basis = orthonormalise(design);
+std::unique_ptr<LinearModel> make_linear_model(Design design, bool ignore_wild_rows,
+                                               kernels::Precision precision) {
+  std::optional<Basis> basis = orthonormalise(design, precision);
   if (basis && ignore_wild_rows) {
-    if (const auto trimmed = without_wild_rows(design, *basis)) basis = orthonormalise(*trimmed);
+    if (const auto trimmed = without_wild_rows(design, *basis))
+      basis = orthonormalise(*trimmed, precision);
   }
   if (!basis) return nullptr;
   if (basis->kept.empty()) fail("there is nothing to fit: every column of the model is 0");

@@ -21,6 +21,8 @@ class Model {
   virtual void load(const Vector& prepared, kernels::Rows rows, double* out) const = 0;
   /// The derivatives with respect to x are those that load() gives times this matrix.
   [[nodiscard]] virtual const Matrix& whitening() const = 0;
+  /// By what factor the whitening can magnify rounding in a product of those derivatives.
+  [[nodiscard]] virtual double inflation() const { return 1; }
 
   /// A nonlinear model also has this many columns of second derivatives. whiten_second() makes
   /// their weighted sums into a matrix with respect to x.

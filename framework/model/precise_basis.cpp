@@ -163,6 +163,7 @@ Basis Factorisation::basis() const {
     const Index column = i < rank() ? kept_[i] : design_.size();
     basis.norms[i] = std::sqrt(gram_(column, column).high) / root_rows;
   }
+  basis.inflation = worst_inflation(basis);
   return basis;
 }
 

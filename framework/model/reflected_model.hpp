@@ -31,6 +31,7 @@ class ReflectedModel final : public Model {
     model_.load(prepared, rows, out);
   }
   [[nodiscard]] const Matrix& whitening() const override { return whitening_; }
+  [[nodiscard]] double inflation() const override { return model_.inflation(); }
   [[nodiscard]] Index second_derivatives() const override { return model_.second_derivatives(); }
   void load_second(const Vector& prepared, kernels::Rows rows, double* out) const override {
     model_.load_second(prepared, rows, out);

@@ -92,4 +92,15 @@ std::vector<Index> sample_rows(Index total, Index count, std::uint64_t stream) {
   return rows;
 }
 
+std::vector<Index> sample_runs(Index total, Index count, std::uint64_t stream) {
+  constexpr Index run = kernels::lanes;
+  if (total < 4 * count || count % run != 0) return sample_rows(total, count, stream);
+  std::vector<Index> rows;
+  rows.reserve(count);
+  for (const Index k : sample_rows(total / run, count / run, stream)) {
+    rows.append_range(std::views::iota(k * run, (k + 1) * run));
+  }
+  return rows;
+}
+
 }  // namespace mest

@@ -37,5 +37,7 @@ struct RowSet {
 
 /// About evenly spread rows of `total`, in order; all of them if there are no more than `count`.
 std::vector<Index> sample_rows(Index total, Index count, std::uint64_t stream);
+/// The same in short runs of neighbours, which share the cache lines that must be fetched for them.
+std::vector<Index> sample_runs(Index total, Index count, std::uint64_t stream);
 
 }  // namespace mest

@@ -15,7 +15,7 @@ struct Places {
         row_by_row(curvature != Curvature::none && curvature != Curvature::pooled),
         gram(border + (border_columns * layout.size())),
         second(gram + (row_by_row ? layout.coefficients * layout.coefficients : 0)),
-        end(second + (curvature == Curvature::exact ? point.model.second_derivatives() : 0)) {}
+        end(second + (is_hessian(curvature) ? point.model.second_derivatives() : 0)) {}
 
   Index border_columns;
   bool row_by_row;
@@ -59,10 +59,10 @@ class BlockDerivatives {
     }
   }
 
-  void add_coefficient_curvature(Curvature curvature, double psi_at_zero,
-                                 const RowMemory& memory) const {
+  void add_coefficient_curvature(Curvature curvature, kernels::Precision precision,
+                                 double psi_at_zero, const RowMemory& memory) const {
     const double* weights = loss_.psi_slope();
-    if (curvature != Curvature::exact) {
+    if (!is_hessian(curvature)) {
       BoundLoss::reweight(loss_, psi_at_zero, work_[0]);
       weights = work_[0];
       sums_[5] += dot(weights);
@@ -71,8 +71,7 @@ class BlockDerivatives {
       kernel_.follow_forecasts(block_.u, loss_.psi_slope(), block_.padded, work_[0],
                                memory.intercepts + block_.first, memory.slopes + block_.first);
     }
-    kernel_.cross(block_.z, block_.z, weights, block_.padded, true, sums_ + places_.gram,
-                  layout_.coefficients);
+    kernel_.gram(block_.z, weights, block_.padded, precision, sums_ + places_.gram);
   }
 
   void add_model_curvature(const Point& point) const {
@@ -133,10 +132,11 @@ class BlockDerivatives {
 }  // namespace
 
 Derivatives sum_derivatives(const Point& point, const Layout& layout, Curvature curvature,
-                            const RowMemory& memory, const BlockVisitor& visit) {
+                            kernels::Precision precision, const RowMemory& memory,
+                            const BlockVisitor& visit) {
   const Index p = layout.coefficients;
   const Places places(point, layout, curvature);
-  const bool reweights = places.row_by_row && curvature != Curvature::exact;
+  const bool reweights = places.row_by_row && !is_hessian(curvature);
   const double psi_at_zero = reweights ? point.loss.at(0).psi : 0;
   std::vector<double> sums(places.end);
   const auto add = [&](const RowBlock& block, double* chunk_sums) {
@@ -144,7 +144,8 @@ Derivatives sum_derivatives(const Point& point, const Layout& layout, Curvature 
     const BlockDerivatives derivatives(layout, places, block, chunk_sums);
     derivatives.add_moments();
     derivatives.add_border();
-    if (places.row_by_row) derivatives.add_coefficient_curvature(curvature, psi_at_zero, memory);
+    if (places.row_by_row)
+      derivatives.add_coefficient_curvature(curvature, precision, psi_at_zero, memory);
     if (places.second < places.end) derivatives.add_model_curvature(point);
     if (visit) visit(block);
   };

@@ -20,6 +20,11 @@ struct Layout {
   [[nodiscard]] Index size() const { return first_shape() + std::ssize(shapes); }
 };
 
+/// Whether every row has its own second derivative.
+constexpr bool is_hessian(Curvature curvature) {
+  return curvature == Curvature::exact || curvature == Curvature::rough;
+}
+
 struct Moments {
   double rho = 0;
   double psi_squared = 0;
@@ -50,8 +55,9 @@ struct RowMemory {
   double* slopes;
 };
 
-/// Also shows each block to `visit` if there is one.
+/// Also shows each block to `visit` if there is one. The precision is that of the Gram matrix.
 Derivatives sum_derivatives(const Point& point, const Layout& layout, Curvature curvature,
-                            const RowMemory& memory, const BlockVisitor& visit);
+                            kernels::Precision precision, const RowMemory& memory,
+                            const BlockVisitor& visit);
 
 }  // namespace mest

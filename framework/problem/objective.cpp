@@ -121,7 +121,8 @@ bool Objective::is_here(const Where& where, std::span<const double> x) const {
 const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curvature) {
   const Curvature known = last_.evaluation.curvature;
   const bool serves = curvature == Curvature::none || curvature == known ||
-                      (curvature == Curvature::pooled && known == Curvature::exact);
+                      (curvature == Curvature::pooled && is_hessian(known)) ||
+                      (curvature == Curvature::rough && known == Curvature::exact);
   if (serves && is_here(last_.where, x)) return last_.evaluation;
   return evaluate(x, curvature, {});
 }
@@ -137,13 +138,7 @@ const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curva
   last_.where.x.assign(x.begin(), x.end());
   last_.where.scale = scale_;
   last_.where.smoothing = smoothing_;
-  ++passes_;
-  if (options_.on_progress) options_.on_progress({"passes over the rows", passes_});
-  if (curvature == Curvature::primal_dual)
-    forecasts_.resize(2 * kernels::padded(rows()), not_a_number);
-  const RowMemory memory{residuals_.get(), forecasts_.data(),
-                         forecasts_.data() + (forecasts_.size() / 2)};
-  Derivatives sums = sum_derivatives(at, layout_, curvature, memory, visit);
+  Derivatives sums = sum_at(at, curvature, visit);
   last_.factorised.reset();
   last_.moments = sums.sums;
 
@@ -162,6 +157,34 @@ const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curva
     result.objective = infinity;
   }
   return result;
+}
+
+kernels::Precision Objective::precision_for(Curvature curvature) const {
+  constexpr double most_magnification = 1e6;  // Of a float's rounding.
+  const bool steers = curvature == Curvature::rough || curvature == Curvature::primal_dual;
+  // The rows on a kink outweigh the others by one over the smoothing.
+  const double lightest = loss().traits().smooth ? 1 : std::min(smoothing_, 1.0);
+  return steers && coefficients() >= kernels::fewest_rough_columns && !floats_overflow_ &&
+                 model().inflation() < most_magnification * lightest
+             ? kernels::Precision::rough
+             : kernels::Precision::full;
+}
+
+// Makes the pass, and says which curvature it brought back.
+Derivatives Objective::sum_at(const Point& at, Curvature& curvature, const BlockVisitor& visit) {
+  ++passes_;
+  if (options_.on_progress) options_.on_progress({"passes over the rows", passes_});
+  if (curvature == Curvature::primal_dual)
+    forecasts_.resize(2 * kernels::padded(rows()), not_a_number);
+  const RowMemory memory{residuals_.get(), forecasts_.data(),
+                         forecasts_.data() + (forecasts_.size() / 2)};
+  const kernels::Precision precision = precision_for(curvature);
+  const bool rough = precision == kernels::Precision::rough;
+  if (curvature == Curvature::rough && !rough) curvature = Curvature::exact;
+  Derivatives sums = sum_derivatives(at, layout_, curvature, precision, memory, visit);
+  if (!rough || sums.gram.diagonal().allFinite() || !sums.border.allFinite()) return sums;
+  floats_overflow_ = true;
+  return sum_at(at, curvature, visit);
 }
 
 double Objective::constant_term(double scale) const {
@@ -222,10 +245,10 @@ void Objective::set_derivatives(std::span<const double> x, Derivatives sums) {
 }
 
 void Objective::stand_for(const Evaluation& whole, std::span<const double> x) {
-  const bool renews = whole.curvature == Curvature::exact;
+  const bool renews = is_hessian(whole.curvature);
   Matrix hessian = renews ? Matrix() : std::move(other_rows_->hessian);
   other_rows_.reset();
-  const Evaluation& own = evaluate(x, renews ? Curvature::exact : Curvature::none, {});
+  const Evaluation& own = evaluate(x, renews ? whole.curvature : Curvature::none, {});
   if (renews) hessian = hessian_of(whole) - hessian_of(own);
   other_rows_ = {view(x), view(whole.gradient) - view(own.gradient), std::move(hessian)};
   add_other_rows(x);
@@ -248,6 +271,8 @@ void Objective::set_resolution(std::span<const double> x, double constant) {
   const Moments& sums = last_.moments;
   const double n = real(rows());
   const double curvature = std::abs(sums.psi_slope);
+  result.unevenness =
+      std::sqrt(std::max((n * sums.psi_slope_squared / square(curvature)) - 1, 0.0));
   // The mean square of u, as the loss sees it. A given scale that is far too large must not loosen
   // the test.
   const double spread =
@@ -302,7 +327,8 @@ bool Objective::report_iteration(std::span<const double> x) {
          .smoothing = smoothing_,
          .objective_at = [&](double scale) { return final_objective(x, scale); }});
   }
-  return !out_of_iterations() && scale(x) >= least_scale_ && !(futile_ && futile_(x));
+  was_futile_ = was_futile_ || (futile_ && futile_(x));
+  return !out_of_iterations() && scale(x) >= least_scale_ && !was_futile_;
 }
 
 }  // namespace mest

@@ -70,6 +70,9 @@ class Objective final : public Problem {
   [[nodiscard]] bool is_at_bound(std::span<const double> x, Index parameter) const {
     return x[parameter] <= lower_[parameter] || x[parameter] >= upper_[parameter];
   }
+  [[nodiscard]] bool is_pinned(Index parameter) const {
+    return lower_[parameter] == upper_[parameter];
+  }
 
   void set_scale(double scale) { scale_ = scale; }
   void set_tolerance(double tolerance) { tolerance_ = tolerance; }
@@ -85,7 +88,11 @@ class Objective final : public Problem {
   /// Gives a solver its full budget of iterations, and stops it if the scale falls below this or if
   /// it reaches a point that is `futile`.
   void begin_attempt(double least_scale, std::function<bool(std::span<const double>)> futile = {});
-  void forget_futility() { futile_ = nullptr; }
+  [[nodiscard]] bool was_futile() const { return was_futile_; }
+  void forget_futility() {
+    futile_ = nullptr;
+    was_futile_ = false;
+  }
 
   /// The scale at x; with a scale model, the geometric mean of the rows' scales.
   [[nodiscard]] double scale(std::span<const double> x) const;
@@ -137,6 +144,8 @@ class Objective final : public Problem {
     return x.first(coefficients());
   }
   [[nodiscard]] double final_objective(std::span<const double> x, double scale) const;
+  [[nodiscard]] kernels::Precision precision_for(Curvature curvature) const;
+  Derivatives sum_at(const Point& at, Curvature& curvature, const BlockVisitor& visit);
   void add_normaliser(Matrix& border) const;
   void set_derivatives(std::span<const double> x, Derivatives sums);
   void add_other_rows(std::span<const double> x);
@@ -151,6 +160,7 @@ class Objective final : public Problem {
   double smoothing_ = 0;
   double first_smoothing_ = 0.25;
   double tolerance_;
+  bool floats_overflow_ = false;
   std::optional<Quadratic> other_rows_;
 
   struct {
@@ -175,6 +185,7 @@ class Objective final : public Problem {
   int attempt_began_ = 0;
   double least_scale_ = 0;
   std::function<bool(std::span<const double>)> futile_;
+  bool was_futile_ = false;
   int passes_ = 0;
 };
 

@@ -20,6 +20,9 @@ enum class Curvature : std::uint8_t {
   pooled,      ///< Every row gets the mean curvature in the coefficients: as cheap as a gradient.
   reweighted,  ///< Each row gets its IRLS weight, psi(u) / u, as its curvature in the coefficients.
   exact,
+  /// The exact one to a few digits, which are enough to steer by, at half the cost on many columns.
+  /// Where nothing would be saved, a pass brings back the exact one.
+  rough,
   /// For a kink. A row gets its exact curvature where the last such pass foretold its slope, and
   /// more, up to twice its IRLS weight, where it did not.
   primal_dual,
@@ -32,6 +35,8 @@ struct Evaluation {
   std::vector<double> hessian;  ///< Square and symmetric; empty for Curvature::none.
   /// A large step in each parameter: the scale for a coefficient, and 1 for the others.
   std::vector<double> units;
+  /// The spread of the rows' own curvatures, over their mean. At 0 the pooled Hessian is exact.
+  double unevenness = 0;
 
   double objective_rounding = 0;  ///< Objectives that differ by less cannot be told apart.
   /// sqrt(g' H^-1 g / information) is the distance to the optimum that tolerances refer to.
@@ -96,7 +101,8 @@ class Problem {
   /// Call after each iteration. False means stop: the iterations are spent, or the scale collapsed.
   virtual bool report_iteration(std::span<const double> x) = 0;
 
-  /// The least-squares point, from the factorisation that orthonormalised the columns.
+  /// The least-squares point, from the factorisation that orthonormalised the columns. Unless the
+  /// loss is quadratic, it may have only a few digits.
   [[nodiscard]] virtual std::span<const double> least_squares() const = 0;
   /// For a piecewise-linear loss: solves on about `band_rows` rows that lie nearest the fit x.
   virtual BandStep solve_band(std::span<const double> x, Index band_rows) = 0;

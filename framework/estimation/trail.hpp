@@ -1,0 +1,26 @@
+// The points that one search has passed through. They show when it has come out on a plateau, and
+// when a later search is only following it.
+#pragma once
+
+#include "framework/problem/objective.hpp"
+
+namespace mest {
+
+class Trail {
+ public:
+  /// After each iteration, whose last pass was at x.
+  void add(Objective& objective, std::span<const double> x);
+
+  /// Whether a shape is far on towards a limit, and each step gains next to nothing.
+  [[nodiscard]] bool has_levelled() const { return level_steps_ >= 3; }
+  /// Whether x is so near that a search from there would go the same way.
+  [[nodiscard]] bool passes(const Objective& objective, std::span<const double> x) const;
+
+ private:
+  std::vector<Vector> points_;
+  double objective_ = infinity;
+  double first_level_gain_ = infinity;
+  int level_steps_ = 0;
+};
+
+}  // namespace mest
