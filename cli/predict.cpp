@@ -30,12 +30,15 @@ int run(PredictArguments& given) {
   given.reading.on_progress = progress_line();
   given.options.intervals = !given.no_intervals;
   const Predictions found = predict(fit, read_csv(given.data, given.reading), given.options);
-  const std::string text = to_csv(found);
+  const auto text = [&](const TextSink& sink) { write_csv(found, sink); };
   clear_progress_line();
   if (given.output.empty()) {
-    static_cast<void>(std::fwrite(text.data(), 1, text.size(), stdout));
+    // main() reports a write that failed.
+    text([](std::string_view piece) {
+      static_cast<void>(std::fwrite(piece.data(), 1, piece.size(), stdout));
+    });
   } else {
-    write_file(given.output, text);
+    stream_file(given.output, text);
   }
   for (const std::string& warning : found.warnings)
     fmt::print(stderr, "mest: warning: {}\n", warning);

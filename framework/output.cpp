@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <mutex>
 #include <random>
 
 namespace mest {
@@ -15,37 +17,67 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Holds back Ctrl-C and its like on this thread, so that no temporary file is left behind.
+// Holds back the signals that would end the process, so that no temporary file is left behind.
+// Any thread may be given one, so a mask on this thread would not do.
 class Uninterrupted {
  public:
   Uninterrupted() {
-    sigset_t held;
-    sigemptyset(&held);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ}) sigaddset(&held, signal);
-    pthread_sigmask(SIG_BLOCK, &held, &before_);
+    const std::scoped_lock lock(mutex);
+    if (holders++ == 0) swap_handlers(SIG_DFL, hold);
   }
   Uninterrupted(const Uninterrupted&) = delete;
   Uninterrupted& operator=(const Uninterrupted&) = delete;
-  ~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+  ~Uninterrupted() {
+    const std::scoped_lock lock(mutex);
+    if (--holders > 0) return;
+    swap_handlers(hold, SIG_DFL);
+    if (const int signal = held.exchange(0)) kill(getpid(), signal);
+  }
 
  private:
-  sigset_t before_{};
+  using Handler = void (*)(int);
+  static void hold(int signal) { held = signal; }
+  static void swap_handlers(Handler from, Handler to) {
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ}) {
+      struct sigaction action{};
+      if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == from)
+        static_cast<void>(std::signal(signal, to));
+    }
+  }
+
+  static inline std::mutex mutex;
+  static inline int holders = 0;
+  static inline std::atomic<int> held = 0;
 };
 
 // These return 0, or the errno of the step that failed.
-int write_and_close(int file, std::string_view contents, bool to_disk) {
+int write_all(int file, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(file, text.data(), text.size());
+    if (written < 0 && errno != EINTR) return errno;
+    if (written > 0) text.remove_prefix(written);
+  }
+  return 0;
+}
+
+int write_and_close(int file, const TextSource& contents, bool to_disk) {
   if (file < 0) return errno;
   int error = 0;
-  while (!contents.empty() && error == 0) {
-    const ssize_t written = write(file, contents.data(), contents.size());
-    if (written >= 0) contents.remove_prefix(written);
-    if (written < 0 && errno != EINTR) error = errno;
+  try {
+    contents([&](std::string_view piece) {
+      if (error == 0) error = write_all(file, piece);
+      // The disk starts on this piece while the next is made.
+      if (to_disk) sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
+    });
+  } catch (...) {
+    close(file);
+    throw;
   }
   if (error == 0 && to_disk && fsync(file) != 0) error = errno;
   return close(file) != 0 && error == 0 ? errno : error;
 }
 
-int replace(const fs::path& path, std::string_view contents, const struct stat* old) {
+int replace(const fs::path& path, const TextSource& contents, const struct stat* old) {
   if (old != nullptr && access(path.c_str(), W_OK) != 0) return errno;
   std::error_code failure;
   const fs::path target = fs::weakly_canonical(path, failure);  // A link stays a link.
@@ -57,10 +89,11 @@ int replace(const fs::path& path, std::string_view contents, const struct stat* 
   const int file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (file < 0) return errno;
   if (old != nullptr) fchmod(file, mode);  // The umask may have narrowed it.
-  int error = write_and_close(file, contents, true);
-  if (error == 0 && rename(temporary.c_str(), target.c_str()) != 0) error = errno;
-  if (error != 0) unlink(temporary.c_str());
-  return error;
+  std::unique_ptr<const char, int (*)(const char*)> litter(temporary.c_str(), unlink);
+  if (const int error = write_and_close(file, contents, true)) return error;
+  if (rename(temporary.c_str(), target.c_str()) != 0) return errno;
+  static_cast<void>(litter.release());
+  return 0;
 }
 
 // Standard output or error, if it is this file. To replace that would lose all else written there.
@@ -73,7 +106,7 @@ std::FILE* stream_to(const struct stat& file) {
   return nullptr;
 }
 
-int write_to(const fs::path& path, std::string_view contents) {
+int write_to(const fs::path& path, const TextSource& contents) {
   struct stat old{};
   if (stat(path.c_str(), &old) != 0) return replace(path, contents, nullptr);
   if (std::FILE* stream = stream_to(old)) {
@@ -86,6 +119,10 @@ int write_to(const fs::path& path, std::string_view contents) {
 }  // namespace
 
 void write_file(const fs::path& path, std::string_view contents) {
+  stream_file(path, [&](const TextSink& sink) { sink(contents); });
+}
+
+void stream_file(const fs::path& path, const TextSource& contents) {
   if (const int error = write_to(path, contents))
     fail("cannot write {}: {}", path.string(), std::generic_category().message(error));
 }

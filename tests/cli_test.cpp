@@ -5,7 +5,10 @@
 
 #include <sys/wait.h>
 
+#include <csignal>
 #include <cstdio>
+#include <latch>
+#include <thread>
 
 namespace mest::test {
 namespace {
@@ -138,6 +141,36 @@ BOOST_AUTO_TEST_CASE(no_output_replaces_a_loss_file) {
   write_file(folder / "own.toml", "kept");
   check_error(fmt::format("simulate examples/studies/tails.toml --csv '{}'", folder / "own.toml"),
               2, "would replace");
+}
+
+BOOST_AUTO_TEST_CASE(a_signal_to_any_thread_waits_until_the_file_is_whole) {
+  const Scratch folder;
+  const std::string path = folder / "out.txt";
+  const pid_t child = fork();
+  if (child == 0) {
+    std::latch sent(1);
+    std::thread bystander([&] { sent.wait(); });
+    stream_file(path, [&](const TextSink& sink) {
+      sink("first ");
+      pthread_kill(bystander.native_handle(), SIGTERM);
+      sent.count_down();
+      bystander.join();
+      sink("second");
+    });
+    _exit(0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  BOOST_TEST((WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM));
+  BOOST_TEST(std::filesystem::file_size(path) == 12U);
+
+  const auto failing = [](const TextSink& sink) {
+    sink("part");
+    throw InputError("no more");
+  };
+  CHECK_REFUSED(stream_file(path, failing), "no more");
+  BOOST_TEST(std::filesystem::file_size(path) == 12U);
+  BOOST_TEST(std::distance(std::filesystem::directory_iterator(folder / ""), {}) == 1);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <mest/options.hpp>
+#include <mest/output.hpp>
 #include <mest/result.hpp>
 
 namespace mest {
@@ -60,6 +61,7 @@ std::vector<std::string> columns_used(const Fit& fit);
 
 /// What `mest predict` prints.
 std::string to_csv(const Predictions& predictions);
+void write_csv(const Predictions& predictions, const TextSink& sink);
 /// Each row's fitted value, residual and robust weight, for the table that was fitted.
 std::string rows_to_csv(const Fit& fit, const Table& table);
 
