@@ -4,15 +4,24 @@
 #include <mest/fit.hpp>
 #include <mest/table.hpp>
 
+#include <limits>
+
 namespace mest::python {
 
 void bind_inputs(nb::module_& module) {
   nb::class_<Table>(module, "Table")
       .def(nb::init<>())
-      .def("add", [](Table& self, std::string name, const InVector& values,
-                     std::vector<std::string> levels, bool categorical, std::string fault) {
-        self.add({std::move(name), view(values), std::make_shared<InVector>(values),
-                  std::move(levels), categorical, std::move(fault)});
+      .def("add",
+           [](Table& self, std::string name, const InVector& values,
+              std::vector<std::string> levels, bool categorical) {
+             self.add({std::move(name), view(values), std::make_shared<InVector>(values),
+                       std::move(levels), categorical});
+           })
+      .def("add_unread", [](Table& self, std::string name, Index rows, std::string fault) {
+        static constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+        self.add({.name = std::move(name),
+                  .values = VectorView{&missing, rows, 0},
+                  .fault = std::move(fault)});
       });
 
   nb::class_<Parameter>(module, "Parameter").def(nb::init<std::string, double>());

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from ._core import InputError
 
 Array = NDArray[np.float64]
+DOUBLE = np.dtype(np.float64)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Column:
     values: Array  # NaN is missing. Text has the positions of its levels here.
     levels: Sequence[str] = ()
@@ -25,7 +26,10 @@ class Column:
 def comes_from(library: str, value: object, *classes: str) -> bool:
     """An isinstance that imports nothing: no one has a frame from a library that is not loaded."""
     module = sys.modules.get(library)
-    return bool(module) and isinstance(value, tuple(getattr(module, name) for name in classes))
+    for name in classes if module else ():
+        if isinstance(value, getattr(module, name)):
+            return True
+    return False
 
 
 def refuse(kind: object) -> InputError:
@@ -102,8 +106,8 @@ def from_numpy(values: Any) -> Column:
 
 
 def from_pandas(series: Any) -> Column:
-    if series.dtype == np.float64:
-        return Column(doubles(series.values))
+    if is_plain(values := series.values, 1):
+        return Column(values)
     if series.dtype.name == "category":
         return coded(series.cat.codes.to_numpy(), series.cat.categories, categorical=True)
     if series.dtype.kind in "mMc":
@@ -134,6 +138,8 @@ def from_polars(series: Any) -> Column:
 
 
 def read_column(values: Any, name: str) -> Column:
+    if is_plain(values, 1):
+        return Column(values)
     try:
         if comes_from("pandas", values, "Series"):
             return from_pandas(values)
@@ -151,7 +157,7 @@ def is_plain(values: Any, dimensions: int) -> bool:
     return (
         type(values) is np.ndarray
         and values.ndim == dimensions
-        and values.dtype == np.float64
+        and values.dtype == DOUBLE
         and values.flags.aligned
     )
 

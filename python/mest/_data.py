@@ -1,6 +1,5 @@
 """Turns frames and arrays into the core's tables and formulas."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -21,17 +20,17 @@ Data = Any
 def is_frame(data: Data) -> bool:
     if isinstance(data, np.ndarray):
         return data.dtype.names is not None
+    if comes_from("pandas", data, "DataFrame"):
+        return True
     if comes_from("polars", data, "LazyFrame"):
         raise InputError("the frame is lazy: call its collect() first")
-    return isinstance(data, Mapping) or any(
-        comes_from(library, data, "DataFrame") for library in ("pandas", "polars")
-    )
+    return isinstance(data, Mapping) or comes_from("polars", data, "DataFrame")
 
 
 def check_aligned(values: Iterable[Any]) -> None:
     """Rows are paired by position, which is not what pandas's users expect if indexes differ."""
     indexes = [v.index for v in values if comes_from("pandas", v, "Series", "DataFrame")]
-    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+    if len(indexes) > 1 and not all(index.equals(indexes[0]) for index in indexes[1:]):
         raise InputError(
             "the pandas objects have different indexes. Align them, or pass to_numpy() of them to "
             "pair the rows by position."
@@ -54,7 +53,8 @@ class Columns:
             keys, parts = list(data), list(data.values())
         else:
             keys, parts = data.dtype.names if isinstance(data, np.ndarray) else data.columns, [data]
-        return Columns([(str(key), partial(data.__getitem__, key)) for key in keys], parts)
+        fetch = data.__getitem__
+        return Columns([(str(key), partial(fetch, key)) for key in keys], parts)
 
     @property
     def names(self) -> list[str]:
@@ -68,26 +68,29 @@ class Columns:
         if not self.getters:
             raise InputError("the data have no columns")
         check_aligned(self.parts)
-        counts = Counter(self.names)
         read: dict[str, Column] = {}
-        faults = dict.fromkeys(counts, "")
+        faults: dict[str, str] = {}
         for name, get in self.getters:
-            try:
-                if counts[name] > 1:
-                    raise InputError(f"there are two columns named `{name}`")
-                if wanted is not None and name not in wanted:
-                    raise InputError(f"column `{name}` was not read")
-                read[name] = read_column(get(), f"column `{name}`")
-            except InputError as error:
-                faults[name] = str(error)
+            if name in faults:
+                read.pop(name, None)
+                faults[name] = f"there are two columns named `{name}`"
+                continue
+            faults[name] = f"column `{name}` was not read"
+            if wanted is None or name in wanted:
+                try:
+                    read[name] = read_column(get(), f"column `{name}`")
+                except InputError as error:
+                    faults[name] = str(error)
 
         # A model may use no column at all, and then any gives the number of rows.
         some = next(iter(read.values())).values if read else self.getters[0][1]()
-        unread = Column(np.broadcast_to(np.nan, np.shape(some)[:1] or 1))
+        rows = (np.shape(some) or (1,))[0]
         table = _core.Table()
         for name, fault in faults.items():
-            found = read.get(name, unread)
-            table.add(name, found.values, found.levels, found.categorical, fault)
+            if found := read.get(name):
+                table.add(name, found.values, found.levels, found.categorical)
+            else:
+                table.add_unread(name, rows, fault)
         return table
 
 
@@ -128,8 +131,9 @@ def with_formula(
             raise InputError("intercept=False is for arrays. In a formula, write `- 1`.")
         if right and "~" in target:
             raise InputError('with a model, give the response alone, such as "y" or "log(y)"')
-        left = quoted(target) if target in columns.names else target
-        return columns, f"{left} ~ {right}" if right else target
+        if not right:
+            return columns, target
+        return columns, f"{quoted(target) if target in columns.names else target} ~ {right}"
     if parameters and not model:
         raise InputError("a start needs a nonlinear formula or a model")
     name = free_name(getattr(target, "name", None), [*columns.names, *parameters])

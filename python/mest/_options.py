@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._columns import Array, read_column, vector
-from ._data import Columns, Data, with_formula
+from ._data import Data, with_formula
 from ._models import Model
 
 Settings = TypeVar("Settings")
@@ -86,8 +86,5 @@ def problem(
     options = configured(_core.Options(), given)
     parameters = list(given.get("start") or ())
     columns, formula = with_formula(data, target, model, parameters, options.intercept)
-    return table_for(columns.along(*given.values()), formula, options), formula, options
-
-
-def table_for(columns: Columns, formula: str, options: _core.Options) -> _core.Table:
-    return columns.table(_core.columns_used(formula, options))
+    table = columns.along(*given.values()).table(_core.columns_used(formula, options))
+    return table, formula, options
