@@ -39,7 +39,8 @@ Index approach(Problem& problem, std::vector<double>& x) {
   if (approach_by_hessians(problem, x)) return 2 * problem.coefficients() + 32;
   const double n = real(problem.rows());
   const double p = real(problem.coefficients());
-  double smoothed_rows = std::min(std::cbrt(n * n * p), thinner_side(problem.loss()) * n / 2);
+  const double side = thinner_side(problem.loss());
+  double smoothed_rows = std::min(std::cbrt(n * n * p), side * n / 2);
   // The pivots grow with the coefficients, and so does the cost of each. Many repay a nearer start.
   const bool wide = p >= 20;
   if (wide) smoothed_rows = std::min(smoothed_rows, std::max(2 * p, n / 20));
@@ -51,12 +52,17 @@ Index approach(Problem& problem, std::vector<double>& x) {
   if (futile || n < 300) return problem.rows();
 
   // Right for residuals whose scale is about 1. They thin out in the tails.
-  double width = 4 * smoothed_rows / n / std::sqrt(2 * thinner_side(problem.loss()));
+  double width = 4 * smoothed_rows / n / std::sqrt(2 * side);
   for (int stage = 0; stage < 8; ++stage) {
     problem.set_smoothing(width);
     const double near = std::sqrt(width * p / n);
     if (!descend(problem, x, Metric::hessian, stage == 0 ? std::max(near, width) : near / 3)) break;
-    const double wanted = problem.residual_quantile(smoothed_rows / n);
+    double wanted = problem.residual_quantile(smoothed_rows / n);
+    // In a tail, smoothing also eases the slopes of the crowded middle, which drags the fit across
+    // about n (width / distance)^2 / 4 rows.
+    const double dragged = std::max(in_doubt / 16, 2 * p);
+    if (side < 0.25)
+      wanted = std::min(wanted, 2 * problem.residual_quantile(0.5) * std::sqrt(dragged / n));
     if ((stage > 0 && wanted > width / 2) || width <= problem.finest_smoothing()) break;
     width = std::max({wanted, width / 30, problem.finest_smoothing()});
   }

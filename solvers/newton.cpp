@@ -1,4 +1,4 @@
-#include "framework/numbers.hpp"
+#include "framework/problem/objective.hpp"
 #include "solvers/continuation.hpp"
 #include "solvers/descent.hpp"
 #include "solvers/frugality.hpp"
@@ -19,8 +19,12 @@ bool minimise_at_kink(Problem& problem, std::vector<double>& x) {
   const bool blunt = width > per_row / 4 && width > 1e-3;
   if (blunt && width <= problem.finest_smoothing()) return false;
   problem.set_smoothing(width);
-  const bool stopped = blunt && !descend(problem, x, Metric::hessian, std::sqrt(width * per_row));
-  const bool done = stopped || descend_into_kink(problem, x, width, 0, 0);
+  bool done = blunt && !descend(problem, x, Metric::hessian, std::sqrt(width * per_row));
+  if (!done && !feels_kink(problem.evaluate(x, Curvature::none))) {
+    problem.set_smoothing(problem.finest_smoothing());
+    done = !descend(problem, x, Metric::hessian, 0) || problem.judge(x).converged;
+  }
+  done = done || descend_into_kink(problem, x, width, 0, 0);
   problem.set_smoothing(0);
   return done;
 }

@@ -11,6 +11,7 @@ from .fits import Fit
 # Relative to the objective: room for rounding, and for a normaliser that was found by quadrature.
 ROUNDING = 1e-11
 REPORTING_TOLERANCE = 1e-8
+LEAST_CAP = 1e4
 
 
 class MestError(Exception):
@@ -27,6 +28,9 @@ class Referee:
             float(np.median(np.abs(self._residuals - np.median(self._residuals)))) / 0.6745
         )
         self._optimum = fit.objective(self._residuals, mest, self._scale)
+        # A shape that runs to infinity stops at a cap, which a peer may pass.
+        largest = max((abs(value) for value in mest.fields["shapes"].values()), default=0)
+        self._cap = data.size.rows / largest if largest >= LEAST_CAP else 0
         reported = mest.fields["objective"]
         if not math.isclose(reported, self._optimum, rel_tol=REPORTING_TOLERANCE):
             raise MestError(f"it reports an objective of {reported}, not {self._optimum}")
@@ -41,7 +45,7 @@ class Referee:
             return math.inf
         residuals = self._data.y - self._fit.model(self._data.x, answer.estimates)
         excess = self._fit.objective(residuals, answer, self._scale) - self._optimum
-        rounding = ROUNDING * abs(self._optimum)
+        rounding = ROUNDING * abs(self._optimum) + self._cap
         if excess < -rounding:
             raise MestError(f"{name} found an objective that is lower by {-excess:.3g}")
         squared_distance = float(np.sum((residuals - self._residuals) ** 2)) / self._spread**2

@@ -89,8 +89,14 @@ bool solve_near_kink(Objective& objective, const Solver& solver, std::vector<dou
   double smoothing = objective.finest_smoothing();
   objective.set_first_smoothing(smoothing);
   solver.minimise(objective, x);
-  objective.set_first_smoothing(widest);
+  const bool slight = !objective.was_futile() && !feels_kink(objective.evaluate_as_judged(x));
   objective.set_tolerance(tolerance);
+  if (slight) {
+    objective.set_first_smoothing(0);
+    solver.minimise(objective, x);
+  }
+  objective.set_first_smoothing(widest);
+  if (slight && objective.judge(x).converged) return true;
 
   std::vector<double> best = x;
   double least = infinity;

@@ -26,6 +26,27 @@ Matrix leverage_sketch(const Model& model) {
   return directions;
 }
 
+std::vector<Index> rows_within(std::span<const double> keys, Index wanted, double least_limit) {
+  const double limit =
+      std::max(least_limit, quantile_of_magnitudes(keys, real(wanted) / real(std::ssize(keys))));
+  std::vector<Index> rows;
+  rows.reserve(wanted + 1);
+  for (Index i = 0; i < std::ssize(keys); ++i) {
+    if (std::abs(keys[i]) <= limit) rows.push_back(i);
+  }
+  return rows;
+}
+
+// A solver that smooths the kink leaves tied rows about this near to the fit.
+double tie_width(const Objective& objective) { return 1e3 * objective.finest_smoothing(); }
+
+// To certify a vertex takes only the rows that lie on it, and no step is foreseen.
+std::vector<Index> rows_on_fit(Objective& objective, std::span<const double> x, Index wanted) {
+  if (objective.rows() < 100 * wanted) return rows_near_fit(objective, x, wanted, Curvature::none);
+  objective.evaluate(x, Curvature::none);
+  return rows_within(objective.residuals(), wanted, tie_width(objective) * objective.scale(x));
+}
+
 }  // namespace
 
 std::vector<Index> rows_near_fit(Objective& objective, std::span<const double> x, Index wanted,
@@ -48,24 +69,17 @@ std::vector<Index> rows_near_fit(Objective& objective, std::span<const double> x
       keys[block.first + i] = square(block.u[i]) / (1 + leverage[i]);
     }
   });
-  // A solver that smooths the kink leaves tied rows about this near to the fit.
-  const double tied = 1e3 * objective.finest_smoothing();
-  const double limit = std::max(
-      square(tied), quantile_of({keys.get(), keys.get() + rows}, real(wanted) / real(rows)));
-  std::vector<Index> band;
-  band.reserve(wanted + 1);
-  for (Index i = 0; i < rows; ++i) {
-    if (keys[i] <= limit) band.push_back(i);
-  }
-  return band;
+  return rows_within({keys.get(), keys.get() + rows}, wanted, square(tie_width(objective)));
 }
 
 BandSolution solve_on_band(Objective& objective, std::span<const double> x, Index band_rows) {
   const Model& model = objective.model();
   const Index size = model.size();
   const double scale = objective.scale(x);
+  const Index fewest = (2 * size) + 32;
   const std::vector<Index> band =
-      rows_near_fit(objective, x, std::max(band_rows, (2 * size) + 32), Curvature::none);
+      band_rows == 0 ? rows_on_fit(objective, x, fewest)
+                     : rows_near_fit(objective, x, std::max(band_rows, fewest), Curvature::none);
   const Evaluation& at = objective.evaluate(x, Curvature::none);
   BandSolution solution;
   solution.step = Vector::Zero(size);

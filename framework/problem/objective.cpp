@@ -124,6 +124,13 @@ const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curva
                       (curvature == Curvature::pooled && is_hessian(known)) ||
                       (curvature == Curvature::rough && known == Curvature::exact);
   if (serves && is_here(last_.where, x)) return last_.evaluation;
+  // A smoothing that rounding hides is none.
+  const Where& last = last_.where;
+  if (serves && smoothing_ == 0 && last.scale == scale_ && !feels_kink(last_.evaluation) &&
+      square(last.smoothing) * std::abs(last_.moments.psi_slope) < epsilon * real(rows()) &&
+      std::ranges::equal(last.x, x)) {
+    return last_.evaluation;
+  }
   return evaluate(x, curvature, {});
 }
 
