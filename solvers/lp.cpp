@@ -51,17 +51,23 @@ Index approach(Problem& problem, std::vector<double>& x) {
                            : n < 4 * in_doubt || (smoothed_rows < 4 * p && n < 5000);
   if (futile || n < 300) return problem.rows();
 
-  // Right for residuals whose scale is about 1. They thin out in the tails.
-  double width = 4 * smoothed_rows / n / std::sqrt(2 * side);
+  // Right for the middle of residuals whose scale is about 1. A tail's density must be seen first.
+  const bool tail = side < 0.25;
+  double width = 4 * smoothed_rows / n;
   for (int stage = 0; stage < 8; ++stage) {
     problem.set_smoothing(width);
     const double near = std::sqrt(width * p / n);
-    if (!descend(problem, x, Metric::hessian, stage == 0 ? std::max(near, width) : near / 3)) break;
+    if (tail && stage == 0) {
+      problem.evaluate(x, Curvature::none);
+    } else if (!descend(problem, x, Metric::hessian,
+                        stage == 0 ? std::max(near, width) : near / 3)) {
+      break;
+    }
     double wanted = problem.residual_quantile(smoothed_rows / n);
     // In a tail, smoothing also eases the slopes of the crowded middle, which drags the fit across
     // about n (width / distance)^2 / 4 rows.
     const double dragged = std::max(in_doubt / 16, 2 * p);
-    if (side < 0.25)
+    if (tail)
       wanted = std::min(wanted, 2 * problem.residual_quantile(0.5) * std::sqrt(dragged / n));
     if ((stage > 0 && wanted > width / 2) || width <= problem.finest_smoothing()) break;
     width = std::max({wanted, width / 30, problem.finest_smoothing()});

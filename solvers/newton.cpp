@@ -20,9 +20,12 @@ bool minimise_at_kink(Problem& problem, std::vector<double>& x) {
   if (blunt && width <= problem.finest_smoothing()) return false;
   problem.set_smoothing(width);
   bool done = blunt && !descend(problem, x, Metric::hessian, std::sqrt(width * per_row));
-  if (!done && !feels_kink(problem.evaluate(x, Curvature::none))) {
+  // The curvature tells of the kink only once the shapes have about settled.
+  const bool settled = blunt || width <= problem.finest_smoothing();
+  if (!done && settled && !feels_kink(problem.evaluate(x, Curvature::none))) {
     problem.set_smoothing(problem.finest_smoothing());
-    done = !descend(problem, x, Metric::hessian, 0) || problem.judge(x).converged;
+    if (!feels_kink(problem.evaluate(x, Curvature::pooled)))
+      done = !descend(problem, x, Metric::hessian, 0) || problem.judge(x).converged;
   }
   done = done || descend_into_kink(problem, x, width, 0, 0);
   problem.set_smoothing(0);

@@ -239,6 +239,45 @@ BOOST_AUTO_TEST_CASE(a_wide_laplace_fit_is_a_vertex_with_a_dual,
   BOOST_TEST(slopes.cwiseAbs().maxCoeff() <= 1 + 1e-8);
 }
 
+// A quantile leaves its share of the rows below it, to within those that it fits exactly.
+BOOST_AUTO_TEST_CASE(a_far_quantile_of_long_tails_takes_few_passes) {
+  constexpr Index rows = 50'000;
+  const Sample sample = make_sample(rows, 8, 1, Cauchy{});
+  for (const double tau : {0.01, 0.995}) {
+    const Fit found = fit(sample.x, sample.y, Loss(Quantile{}).with("tau", tau));
+    const Index below = (vector_of(found.residuals()).array() < -1e-9).count();
+    BOOST_TEST(std::abs(below - std::lround(tau * rows)) <= 9);
+    BOOST_TEST(found.passes() <= 16);
+  }
+}
+
+// Floats steer a wide fit. Its score and its information are written out here in doubles.
+BOOST_AUTO_TEST_CASE(rough_products_reach_neither_the_estimates_nor_their_errors) {
+  Sample sample = make_sample(2000, 40, 2);
+  for (const double unit : {1.0, 1e-25, 1e25}) {
+    // Most of this column is 0, so its size is not known before the pass.
+    sample.x.col(7) = unit * (VectorXd::Unit(2000, 3) + VectorXd::Unit(2000, 8));
+    const Fit found = fit(sample.x, sample.y, Logistic{});
+    BOOST_TEST_REQUIRE((found.converged() && found.rank() == 41));
+    MatrixXd z(2000, 42);
+    const VectorXd u = vector_of(found.residuals()) / found.scale();
+    z << sample.design() / found.scale(), u;
+    z.col(8) /= unit;
+    const VectorXd psi = (u / 2).array().tanh();
+    BOOST_TEST((z.leftCols(41).transpose() * psi).norm() < 1e-6);
+    MatrixXd information =
+        z.transpose() * ((1 - psi.array().square()) / 2).matrix().asDiagonal() * z;
+    information(41, 41) += psi.dot(u);
+    VectorXd errors = information.inverse().diagonal().head(41).cwiseSqrt();
+    errors[8] /= unit;
+    // A float would leave 1e-8.
+    BOOST_TEST(difference(vector_of(found.std_errors()).cwiseQuotient(errors), VectorXd::Ones(41)) <
+               1e-10);
+  }
+  sample.x.col(9) = sample.x.col(2) - 3 * sample.x.col(5);
+  BOOST_TEST(fit(sample.x, sample.y, Logistic{}).rank() == 40);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test
