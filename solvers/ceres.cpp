@@ -31,9 +31,7 @@ class Neighbourhood {
 
   [[nodiscard]] std::vector<double> point(const double* v) const {
     const Vector step = metric_.unwhiten_step(decrement_ * Eigen::Map<const Vector>(v, size()));
-    return to_std((centre_ + step)
-                      .cwiseMax(view(problem_.lower_bounds()))
-                      .cwiseMin(view(problem_.upper_bounds())));
+    return within_bounds(problem_, centre_ + step);
   }
 
   bool evaluate(const double* v, double* cost, double* gradient) const {

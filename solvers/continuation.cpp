@@ -14,10 +14,7 @@ constexpr double narrowing = 8;
 // Near a kink the optimum moves in proportion to the width, so the last move predicts the next.
 void extrapolate(Problem& problem, std::vector<double>& x, const Vector& move) {
   const Evaluation here = problem.evaluate(x, Curvature::none);
-  std::vector<double> ahead = x;
-  view(ahead) = (view(x) + move)
-                    .cwiseMax(view(problem.lower_bounds()))
-                    .cwiseMin(view(problem.upper_bounds()));
+  const std::vector<double> ahead = within_bounds(problem, view(x) + move);
   const Vector step = view(ahead) - view(x);
   if (objective_change(here, problem.evaluate(ahead, Curvature::none), step) < 0) x = ahead;
 }

@@ -186,6 +186,27 @@ BOOST_AUTO_TEST_CASE(a_limit_is_reached_without_creeping_along_its_plateau) {
   }
 }
 
+// Least squares goes through the far rows, and is a maximum's neighbour, but the truth is likelier.
+BOOST_AUTO_TEST_CASE(rows_of_bad_leverage_hide_no_better_maximum,
+                     *boost::unit_test::label("monte_carlo")) {
+  constexpr Index rows = 3000;
+  const Options options{.inference = Inference::none};
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    const Index columns = std::array{1, 4, 30}.at(seed % 3);
+    MatrixXd x =
+        vector_of(Distribution(Gaussian{}).sample(rows * columns, seed)).reshaped(rows, columns);
+    const VectorXd y =
+        x.rowwise().sum() + vector_of(Distribution(Gaussian{}).sample(rows, seed + 99));
+    x.col(0).head(seed % 2 == 0 ? 40 : 120).array() += seed % 2 == 0 ? 50 : 12;
+    const VectorXd errors = y - x.rowwise().sum();
+    for (const Loss& loss : {Loss(StudentT{}), Loss(Cauchy{}), Loss(ContaminatedNormal{})}) {
+      const double at_truth = fit(MatrixXd(rows, 0), errors, loss, options).objective();
+      BOOST_TEST(fit(x, y, loss, options).objective() < at_truth, loss.label()
+                                                                      << ", seed " << seed);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

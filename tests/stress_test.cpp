@@ -1,6 +1,7 @@
 #include "tests/support.hpp"
 
 #include <cstdlib>
+#include <ranges>
 
 namespace mest::test {
 namespace {
@@ -79,7 +80,9 @@ BOOST_AUTO_TEST_SUITE(stress_test)
 BOOST_AUTO_TEST_CASE(an_awkward_problem_ends_in_a_true_optimum_or_a_named_failure) {
   const char* asked = std::getenv("MEST_STRESS_DRAWS");
   const std::uint64_t draws = asked != nullptr ? std::stoul(asked) : 40;
-  for (std::uint64_t seed = 0; seed < draws; ++seed) {
+  std::vector<std::uint64_t> seeds{123};  // Most of its rows are tied, but not on least squares.
+  seeds.append_range(std::views::iota(std::uint64_t{0}, draws));
+  for (const std::uint64_t seed : seeds) {
     const Awkward problem = draw_problem(seed);
     for (const Loss& loss : every_loss()) {
       for (const std::string& solver : solvers_for(loss)) {

@@ -5,6 +5,13 @@
 namespace mest {
 namespace {
 
+// A step along a shape that is nearly flat, and the Hessian of the other parameters.
+struct Valley {
+  Vector step;
+  std::vector<Index> others;
+  std::optional<Cholesky> across = {};
+};
+
 // A lower point near x, along a shape in which the objective is nearly flat.
 std::optional<std::vector<double>> lower_point(Objective& objective, std::span<const double> x) {
   const double reach = std::cbrt(square(objective.tolerance()));  // How near to it a search ends.
@@ -14,18 +21,27 @@ std::optional<std::vector<double>> lower_point(Objective& objective, std::span<c
   const Evaluation& at = objective.evaluate_as_judged(x);
   const double floor = at.objective - (4 * at.objective_rounding);
   const auto& [free, factor] = objective.free_hessian();
-  std::vector<Vector> steps;
+  std::vector<Valley> valleys;
   for (Index k = 0; k < std::ssize(free) && factor; ++k) {
     if (free[k] < objective.layout().first_shape()) continue;
     const Vector ridge = factor->solve(Vector::Unit(std::ssize(free), k));
     if (ridge[k] * real(objective.rows()) * least_information < 1) continue;
-    steps.emplace_back(Vector::Zero(objective.size()))(free) = stride / ridge[k] * ridge;
+    Valley& valley = valleys.emplace_back(Vector::Zero(objective.size()), free);
+    valley.step(free) = stride / ridge[k] * ridge;
+    valley.others.erase(valley.others.begin() + k);
+    valley.across = Cholesky::of(ridged_hessian(objective, at, valley.others, least_ridge));
   }
-  for (const Vector& step : steps) {
+  for (const Valley& valley : valleys) {
     for (const double sign : {1.0, -1.0}) {
-      std::vector<double> moved = to_std((view(x) + sign * step)
-                                             .cwiseMax(view(objective.lower_bounds()))
-                                             .cwiseMin(view(objective.upper_bounds())));
+      std::vector<double> moved = within_bounds(objective, view(x) + sign * valley.step);
+      const Evaluation& there = objective.evaluate(moved, Curvature::none);
+      if (there.objective < floor) return moved;
+      if (!valley.across) continue;
+      // The valley bends, so a straight step climbs its side.
+      const Vector slope = valley.across->forward(entries_at(there.gradient, valley.others));
+      if (!(there.objective - (slope.squaredNorm() / 2) < floor)) continue;
+      view(moved)(valley.others) -= valley.across->backward(slope);
+      moved = within_bounds(objective, view(moved));
       if (objective.evaluate(moved, Curvature::none).objective < floor) return moved;
     }
   }

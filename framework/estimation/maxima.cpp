@@ -87,6 +87,7 @@ Solution Search::finish() {
   best.solution.limit_is_higher = best.interior && least_ < best.solution.objective - 2;
   if (best.interior) return std::move(best.solution);
   trails_.clear();
+  hopeless_scale_ = 0;
   best = moved_to_limits(std::move(best));
   // The plateau led to no limit, so it must be crossed step by step.
   if (best.levelled) best = moved_to_limits(run(std::move(best.solution.x), false));
@@ -110,7 +111,10 @@ Search::Attempt Search::moved_to_limits(Attempt attempt) {
     for (const double bound :
          from.x[j] < 0 ? std::array{lowest, highest} : std::array{highest, lowest}) {
       std::vector<double> x = from.x;
-      objective_.pin(j, x[j] = bound);
+      x[j] = bound;
+      // A shape that is flat near its middle may only be at an inflection, far from any limit.
+      if (std::abs(from.x[j]) < 1 && is_hopeless(objective_, x)) continue;
+      objective_.pin(j, bound);
       Attempt limit = run(std::move(x));
       if (limit.arrived() &&
           limit.solution.objective <= from.objective + (1e-9 * real(objective_.rows()))) {
@@ -169,7 +173,7 @@ bool Search::is_outclassed(std::span<const double> x) {
     return false;
   const Evaluation& at = objective_.evaluate(x, Curvature::none);
   const double gap = at.objective - best_->solution.objective;
-  if (at.curvature != Curvature::exact || !(gap > 0.1)) return false;
+  if (!is_hessian(at.curvature) || !(gap > 0.1)) return false;
   const auto& [free, factor] = objective_.free_hessian();
   if (!factor || std::ssize(free) < objective_.size()) return false;
   const double gain = factor->forward(view(at.gradient)).squaredNorm();
@@ -182,7 +186,8 @@ Search::Attempt Search::run(std::vector<double> x, bool may_level) {
   const std::span<const double> coefficients(x.data(), objective_.coefficients());
   const double rounding = objective_.model().rounding(coefficients, first_scale);
   least_rounding_ = std::min(least_rounding_, rounding);
-  const double least_scale = std::min(1e3 * rounding, 1e-4 * first_scale);
+  const double least_scale =
+      std::max(hopeless_scale_, std::min(1e3 * rounding, 1e-4 * first_scale));
   const bool is_free = std::ranges::none_of(std::views::iota(Index{0}, objective_.size()),
                                             [&](Index j) { return objective_.is_pinned(j); });
   Trail trail;

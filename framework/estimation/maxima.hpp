@@ -23,6 +23,8 @@ class Search {
   void try_other_shapes(const std::vector<double>& x);
   /// First holds the parameters from `first` up to `last`, while the others move to suit them.
   void try_holding(Index first, Index last, std::vector<double> x);
+  /// Later tries end if the scale falls below this.
+  void give_up_below(double scale) { hopeless_scale_ = scale; }
 
   [[nodiscard]] const Solution& best() const { return best_->solution; }
   [[nodiscard]] bool found_interior() const { return best_->interior; }
@@ -55,7 +57,8 @@ class Search {
   Keep keep_;
   std::optional<Attempt> best_;
   std::vector<Solution> interior_;
-  std::vector<Trail> trails_;         // Of the searches that got somewhere, with nothing held.
+  std::vector<Trail> trails_;  // Of the searches that got somewhere, with nothing held.
+  double hopeless_scale_ = 0;
   double least_rounding_ = infinity;  // At any of the starts.
   double least_ = infinity;           // Of the objectives that converged.
 };

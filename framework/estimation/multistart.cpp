@@ -1,6 +1,7 @@
 // Chooses the starts from which a likelihood is searched. On few rows it tries them all; on many,
 // only those that the data give a reason for.
 #include "framework/estimation/annealing.hpp"
+#include "framework/estimation/leverage.hpp"
 #include "framework/estimation/maxima.hpp"
 #include "framework/estimation/pilot.hpp"
 #include "framework/estimation/scale_rules.hpp"
@@ -100,8 +101,27 @@ void try_densest_clump(const Objective& objective, Search& search) {
   const Start clump =
       start_at_densest(objective.model(), view(search.best().x).head(objective.coefficients()));
   if (!(clump.scale < search.best().scale / 2)) return;
+  search.give_up_below(clump.scale / 8);  // The clump was ties, and the scale is collapsing.
   search.try_holding(0, objective.layout().first_shape(),
                      objective.parameters(clump.x, clump.scale));
+}
+
+void try_other_starts(const Objective& objective, Search& search, const Starts& starts) {
+  if (starts.candidates.size() < 2) return;
+  const Start& resistant = starts.candidates[starts.disagree ? 0 : 1];
+  const bool has_reason = objective.rows() <= few_rows || starts.disagree || starts.are_rivals;
+  const bool is_held =
+      starts.has_leverage && is_held_by_far_rows(objective, search.best().x, resistant.x);
+  if (!has_reason && !is_held) return;
+  for (const Start& other : std::span(starts.candidates).subspan(1)) {
+    search.try_from(objective.parameters(other.x, other.scale));
+  }
+  // Tails that are light at the first shapes would let far rows draw the fit before they widen.
+  const Loss& loss = objective.loss();
+  if (is_held && !objective.layout().shapes.empty() && loss.psi(20) > loss.psi(5)) {
+    search.try_holding(0, objective.coefficients(),
+                       objective.parameters(resistant.x, resistant.scale));
+  }
 }
 
 // A scale model can hide long tails, and two clumps can pass for a skew either way.
@@ -143,11 +163,7 @@ Solution solve_from_starts(Objective& objective, const Solver& solver, const Sta
     search.try_from(annealed(objective, solver, x, first.scale));
   }
   if (few) try_harder_shapes(objective, search, x);
-  if (!traits.convex && (few || starts.disagree || starts.are_rivals)) {
-    for (const Start& other : std::span(starts.candidates).subspan(1)) {
-      search.try_from(objective.parameters(other.x, other.scale));
-    }
-  }
+  if (!traits.convex) try_other_starts(objective, search, starts);
   // On few rows chance makes clumps. On some more, the look would cost a part of the fit.
   if (!traits.convex && objective.layout().scales > 0 &&
       objective.rows() >= (is_in_doubt(objective, search, first) ? 100 : 2000))

@@ -20,10 +20,16 @@ class Concentration {
         rows_(model.gather(span_of(x_), sample_rows(model.rows(), count_, 1), size_)),
         residuals_(rows_.col(size_)),
         share_(std::max(kept_share, (real(size_) + 1) / real(count_))) {
-    step(distances_from_centre());
+    Vector remoteness = Vector::Zero(rows_.rows());
+    for (Index j = 0; j < size_; ++j) remoteness += squared_deviations(j);
+    // Only far responses count against a row: to keep just the middle ones would flatten the fit.
+    step(remoteness + (squared_deviations(size_).array() - 9).max(0).matrix(),
+         std::max(0.5, share_));
+    // Rows far out in x fit well wherever they have drawn the fit, so they get no say.
+    const double farthest = quantile_of(filled(remoteness.data()), std::max(0.8, share_));
     for (double before = infinity; spread_ < 0.8 * before && spread_ > 0;) {
       before = spread_;
-      step(residuals_);
+      step((remoteness.array() > farthest).select(infinity, residuals_), share_);
     }
   }
 
@@ -35,18 +41,18 @@ class Concentration {
     return {column, column + count_};
   }
 
-  [[nodiscard]] Vector distances_from_centre() const {
-    Vector distances = Vector::Zero(rows_.rows());
-    for (Index j = 0; j <= size_; ++j) {
-      const auto deviations = (rows_.col(j).array() - quantile_of(filled(&rows_(0, j)), 0.5)).abs();
-      const double total = deviations.head(count_).sum();
-      if (total > 0) distances.array() += deviations / total;
-    }
-    return distances;
+  // From a column's median, in units of its spread.
+  [[nodiscard]] Vector squared_deviations(Index j) const {
+    Vector deviations = (rows_.col(j).array() - quantile_of(filled(&rows_(0, j)), 0.5)).abs();
+    // The mean serves an indicator, most of whose rows are at its median.
+    const double spread =
+        std::max(quantile_of(filled(deviations.data()), 0.5), 0.1 * deviations.head(count_).mean());
+    if (spread > 0) deviations = (deviations / spread).cwiseAbs2();
+    return deviations;
   }
 
-  void step(const Vector& badness) {
-    const double limit = quantile_of_magnitudes(filled(badness.data()), share_);
+  void step(const Vector& badness, double share) {
+    const double limit = quantile_of_magnitudes(filled(badness.data()), share);
     std::vector<Index> kept;
     for (Index i = 0; i < count_; ++i) {
       if (std::abs(badness[i]) <= limit) kept.push_back(i);
@@ -56,9 +62,14 @@ class Concentration {
     const Matrix products = gram_of(best);
     Matrix gram = products.topLeftCorner(size_, size_);
     // The ridge holds still whatever these rows do not determine, such as a rare indicator.
-    gram.diagonal().array() += 1e-9 * gram.diagonal().maxCoeff();
+    const double ridge = 1e-9 * gram.diagonal().maxCoeff();
+    gram.diagonal().array() += ridge;
     const Vector gradient = products.col(size_).head(size_);
-    if (const auto factor = Cholesky::of(std::move(gram))) x_ += factor->solve(gradient);
+    if (const auto factor = Cholesky::of(std::move(gram))) {
+      // What the ridge took off the step would pass for the scale of rows that are tied.
+      const Vector damped = factor->solve(gradient);
+      x_ += damped + factor->solve(ridge * damped);
+    }
     const Vector negated = -x_;
     kernels::active().combine(columns_of(rows_, size_), negated.data(), &rows_(0, size_),
                               rows_.rows(), residuals_.data());
@@ -81,21 +92,50 @@ std::vector<Index> rows_to_assess(const Model& model, double share_below) {
                      std::max<Index>(model.rows() < 20'000 ? 192 : 1024, std::lround(for_tail)), 2);
 }
 
-Start assess(const BasisModel& model, Vector x, double share_below, std::span<const Index> rows) {
-  const Index count = std::ssize(rows);
-  const Matrix sample = model.gather(span_of(x), rows, 1);
-  const auto intercept = sample.col(0).head(count);
-  Vector residuals = sample.col(1).head(count);
-  Vector shifts = residuals.cwiseQuotient(intercept);
-  const double shift = model.has_intercept() ? quantile_of(span_of(shifts), 0.5) : 0;
-  residuals -= shift * intercept;
-  double scale = quantile_of_magnitudes(span_of(residuals), 0.5) / normal_quartile;
+// Some rows' first derivative and residual at x.
+struct Assessed {
+  Assessed(const BasisModel& model, const Vector& x, std::span<const Index> rows)
+      : x(x), sample(model.gather(span_of(x), rows, 1).topRows(std::ssize(rows))) {}
+
+  Vector x;
+  Matrix sample;
+};
+
+// Takes the median out of the values, along the intercept's column, and returns it.
+double centre(const BasisModel& model, const Assessed& at, Vector& values) {
+  if (!model.has_intercept()) return 0;
+  const double shift = quantile_of(span_of(values.cwiseQuotient(at.sample.col(0)).eval()), 0.5);
+  values -= shift * at.sample.col(0);
+  return shift;
+}
+
+double median_scale(const Vector& values) {
+  return quantile_of_magnitudes(span_of(values), 0.5) / normal_quartile;
+}
+
+// Whether two fits differ far more over all the rows than in a typical one.
+bool differ_by_leverage(const BasisModel& model, const Assessed& a, const Assessed& b) {
+  Vector change = a.sample.col(1) - b.sample.col(1);
+  centre(model, a, change);
+  const Index slopes = model.size() - (model.has_intercept() ? 1 : 0);
+  return (a.x - b.x).tail(slopes).norm() > 1.2 * median_scale(change);
+}
+
+Start assess(const BasisModel& model, const Assessed& at, double share_below) {
+  Vector x = at.x;
+  Vector residuals = at.sample.col(1);
+  const Index count = residuals.size();
+  const double shift = centre(model, at, residuals);
+  double scale = median_scale(residuals);
   const double exact = model.exactness(span_of(x));
   if (!(scale > 16 * exact)) scale = residuals.cwiseAbs().mean();
   if (!(scale > 16 * exact) || scale == infinity) scale = std::max(1e3 * exact, 1e-3);
 
   // A shift within the sample's own error would only spoil a fit to all of the rows.
-  const double move = share_below == 0.5 ? shift : quantile_of(span_of(shifts), share_below);
+  double move = shift;
+  if (share_below != 0.5)
+    move =
+        quantile_of(span_of(at.sample.col(1).cwiseQuotient(at.sample.col(0)).eval()), share_below);
   if (model.has_intercept() && std::abs(move) > 3 * scale / std::sqrt(real(count))) x[0] += move;
   return {std::move(x), scale};
 }
@@ -109,8 +149,8 @@ bool is_plain(const Basis& basis, double scale) {
 
 }  // namespace
 
-Start start_at(const BasisModel& model, Vector x) {
-  return assess(model, std::move(x), 0.5, rows_to_assess(model, 0.5));
+Start start_at(const BasisModel& model, const Vector& x) {
+  return assess(model, {model, x, rows_to_assess(model, 0.5)}, 0.5);
 }
 
 Start start_at_densest(const Model& model, Vector x) {
@@ -132,14 +172,16 @@ Start start_at_densest(const Model& model, Vector x) {
 Starts find_starts(const BasisModel& model, double share_below, bool one_optimum) {
   const std::vector<Index> rows = rows_to_assess(model, share_below);
   const Vector& least_squares = model.basis().least_squares;
+  const Assessed at_least_squares(model, least_squares, rows);
   std::optional<Start> efficient;
-  if (least_squares.allFinite()) efficient = assess(model, least_squares, share_below, rows);
+  if (least_squares.allFinite()) efficient = assess(model, at_least_squares, share_below);
   if (one_optimum && efficient && is_plain(model.basis(), efficient->scale))
     return {.candidates = {std::move(*efficient)}};
 
   const Concentration resistant(model);
   Starts starts;
-  starts.candidates.push_back(assess(model, resistant.x(), share_below, rows));
+  const Assessed at_resistant(model, resistant.x(), rows);
+  starts.candidates.push_back(assess(model, at_resistant, share_below));
   if (resistant.spread() <= 16 * model.exactness(span_of(resistant.x())))
     starts.exact = resistant.x();
   if (!efficient) return starts;
@@ -148,6 +190,7 @@ Starts find_starts(const BasisModel& model, double share_below, bool one_optimum
   starts.disagree =
       scale < 0.7 * efficient->scale || model.rounding(span_of(least_squares), 0) > scale;
   const double apart = (starts.candidates[0].x - efficient->x).norm();
+  starts.has_leverage = !one_optimum && differ_by_leverage(model, at_resistant, at_least_squares);
   starts.are_rivals = apart > 0.7 * scale && scale < 1.1 * efficient->scale;
   starts.candidates.insert(starts.disagree ? starts.candidates.end() : starts.candidates.begin(),
                            std::move(*efficient));

@@ -20,14 +20,16 @@ struct Starts {
   /// Least squares and a resistant fit, the better first.
   std::vector<Start> candidates;
   bool disagree = false;
-  /// They lie far apart, yet fit most rows equally well, as under a few rows of bad leverage.
+  /// They differ mostly in a few rows that lie far out in x.
+  bool has_leverage = false;
+  /// They lie far apart, yet fit most rows equally well.
   bool are_rivals = false;
   /// A fit through much of the sample, to rounding, if one turned up.
   std::optional<Vector> exact = {};
 };
 
 /// A start at x itself, with the scale of its residuals in a sample.
-Start start_at(const BasisModel& model, Vector x);
+Start start_at(const BasisModel& model, const Vector& x);
 
 /// x with its first coordinate moved to where the residuals lie thickest, and the scale of those.
 Start start_at_densest(const Model& model, Vector x);

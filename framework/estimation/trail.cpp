@@ -28,8 +28,8 @@ bool Trail::passes(const Objective& objective, std::span<const double> x) const 
   const double error = objective.scale(x) * std::sqrt(real(p) / real(objective.rows()));
   Vector nearness = Vector::Constant(objective.size(), 1 / 0.1);
   nearness.head(p).setConstant(1 / (error * (convex ? 1 : 0.3)));
-  // With few rows for each coefficient, any other loss has many valleys side by side.
-  if (!convex && objective.rows() < 20 * p) nearness *= 10;
+  // With few rows for each coefficient, many valleys lie side by side.
+  if (objective.rows() < 20 * p) nearness *= 10;
   for (std::size_t k = 0; k < points_.size(); ++k) {
     const auto offset = (view(x) - points_[k]).cwiseProduct(nearness);
     const auto step = (points_[k > 0 ? k - 1 : 0] - points_[k]).cwiseProduct(nearness);

@@ -201,6 +201,8 @@ inline bool feels_kink(const Evaluation& at) { return !(at.unevenness < 0.7); }
 /// difference is lost in rounding; then the gradients give it, by the trapezoid rule.
 double objective_change(const Evaluation& from, const Evaluation& to, const Vector& step);
 
+std::vector<double> within_bounds(const Problem& problem, const Vector& x);
+
 /// The parameters that may move: not pinned, nor at a bound with the gradient pressing on it.
 std::vector<Index> free_parameters(const Problem& problem, std::span<const double> x,
                                    const Evaluation& evaluation);

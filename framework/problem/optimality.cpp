@@ -41,6 +41,10 @@ double objective_change(const Evaluation& from, const Evaluation& to, const Vect
   return (view(from.gradient) + view(to.gradient)).dot(step) / 2;
 }
 
+std::vector<double> within_bounds(const Problem& problem, const Vector& x) {
+  return to_std(x.cwiseMax(view(problem.lower_bounds())).cwiseMin(view(problem.upper_bounds())));
+}
+
 std::vector<Index> free_parameters(const Problem& problem, std::span<const double> x,
                                    const Evaluation& evaluation) {
   std::vector<Index> free;
