@@ -11,10 +11,6 @@
 
 namespace mest::cli {
 
-Loss named_loss(const std::string& name) {
-  return name.ends_with(".toml") ? read_loss(name) : find_loss(name);
-}
-
 std::vector<Argument> TypedLossArguments::arguments() {
   return {{"--nll", "EXPR", "A noise model: minus its log-density, in u", &nll},
           {"--rho", "EXPR", "A robust loss, in u", &rho},

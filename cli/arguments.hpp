@@ -9,9 +9,6 @@
 
 namespace mest::cli {
 
-/// A loss by its name, as "NAME(key=value)", or from FILE.toml.
-Loss named_loss(const std::string& name);
-
 /// --nll, --rho and --param.
 struct TypedLossArguments {
   std::string nll;

@@ -85,7 +85,8 @@ int run(CompareArguments& given) {
   inputs.push_back(given.model.data);
   check_outputs({given.report}, inputs);
   std::vector<Loss> losses;
-  std::ranges::transform(given.losses, std::back_inserter(losses), named_loss);
+  losses.reserve(given.losses.size() + 1);
+  for (const std::string& name : given.losses) losses.push_back(named_loss(name));
   if (const std::optional<Loss> typed = given.typed.loss()) losses.push_back(*typed);
   given.model.options.on_progress = progress_line();
   return given.model.options.solver == "all" ? race_solvers(given, losses)

@@ -1,4 +1,5 @@
 #include <mest/registry.hpp>
+#include <mest/typed_loss.hpp>
 
 #include "framework/builtin.hpp"
 #include "framework/expression/syntax.hpp"
@@ -73,6 +74,10 @@ void register_loss(const Loss& loss) { losses().add(loss); }
 void register_solver(std::shared_ptr<const Solver> solver) {
   if (!solver) fail("the solver to register is null");
   solvers().add(std::move(solver));
+}
+
+Loss named_loss(const std::string& name, const std::filesystem::path& folder) {
+  return name.ends_with(".toml") ? read_loss(folder / name) : find_loss(name);
 }
 
 Loss find_loss(std::string_view text) {

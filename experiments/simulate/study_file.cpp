@@ -114,9 +114,7 @@ Loss read_loss_entry(const Entry& entry, const std::filesystem::path& directory)
   };
   const Entry name = entry.is_text() ? entry : entry.at("loss");
   const std::string text = name.text();
-  Loss loss = blaming(name, [&] {
-    return text.ends_with(".toml") ? read_loss(directory / text) : find_loss(text);
-  });
+  Loss loss = blaming(name, [&] { return named_loss(text, directory); });
   if (const auto shapes = entry.is_text() ? std::nullopt : entry.find("shapes")) {
     for (const std::string& shape : shapes->keys()) {
       const double value = shapes->at(shape).number();

@@ -116,6 +116,10 @@ Expr round_corners(const Expr& expr, int index, const Expr& width) {
   });
 }
 
+bool is_number(const Expr& expr, double value) {
+  return expr.node().op == Op::constant && expr.node().value == value;
+}
+
 bool is_input(const Expr& expr, int index) {
   return expr.node().op == Op::input && expr.node().value == index;
 }

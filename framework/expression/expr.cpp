@@ -22,14 +22,13 @@ Expr new_node(Op op, double value, std::vector<Expr> operands) {
 }
 
 bool is_constant(const Expr& a) { return a.node().op == Op::constant; }
-bool is(const Expr& a, double value) { return is_constant(a) && a.node().value == value; }
 bool same(const Expr& a, const Expr& b) { return a.node().hash == b.node().hash; }
 
 std::optional<Expr> simplified_product(const Expr& a, const Expr& b) {
-  if (is(a, 0) || is(b, 1)) return a;
-  if (is(b, 0) || is(a, 1)) return b;
-  if (is(a, -1)) return -b;
-  if (is(b, -1)) return -a;
+  if (is_number(a, 0) || is_number(b, 1)) return a;
+  if (is_number(b, 0) || is_number(a, 1)) return b;
+  if (is_number(a, -1)) return -b;
+  if (is_number(b, -1)) return -a;
   return std::nullopt;
 }
 
@@ -42,21 +41,21 @@ std::optional<Expr> simplified(Op op, const std::vector<Expr>& operands) {
       if (a.node().op == Op::negate) return a.node().operands[0];
       break;
     case Op::add:
-      if (is(a, 0)) return last;
-      if (is(last, 0)) return a;
+      if (is_number(a, 0)) return last;
+      if (is_number(last, 0)) return a;
       if (last.node().op == Op::negate) return a - last.node().operands[0];
       break;
     case Op::subtract:
-      if (is(a, 0)) return -last;
-      if (is(last, 0)) return a;
+      if (is_number(a, 0)) return -last;
+      if (is_number(last, 0)) return a;
       break;
     case Op::multiply:
     case Op::multiply_or_zero: return simplified_product(a, last);
     case Op::divide:
-      if (is(a, 0) || is(last, 1)) return a;
+      if (is_number(a, 0) || is_number(last, 1)) return a;
       break;
     case Op::select:
-      if (is_constant(a) || same(operands[1], last)) return is(a, 0) ? last : operands[1];
+      if (is_constant(a) || same(operands[1], last)) return is_number(a, 0) ? last : operands[1];
       break;
     case Op::abs:
       if (a.node().op == Op::abs || a.node().op == Op::sqrt) return a;
@@ -102,10 +101,10 @@ Expr min(const Expr& a, const Expr& b) { return ifelse(b < a, b, a); }
 Expr max(const Expr& a, const Expr& b) { return ifelse(a < b, b, a); }
 
 Expr pow(const Expr& base, const Expr& exponent) {
-  if (is(exponent, 0)) return 1.0;
-  if (is(exponent, 1)) return base;
-  if (is(exponent, 2)) return base * base;
-  if (is(exponent, 0.5)) return sqrt(base);
+  if (is_number(exponent, 0)) return 1.0;
+  if (is_number(exponent, 1)) return base;
+  if (is_number(exponent, 2)) return base * base;
+  if (is_number(exponent, 0.5)) return sqrt(base);
   const double value = exponent.node().value;
   if (is_constant(exponent) && value == std::round(value) &&
       std::abs(value) <= largest_integer_power) {

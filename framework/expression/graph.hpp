@@ -22,6 +22,7 @@ struct Expr::Node {
 /// A node, simplified where constants allow it.
 Expr make(Op op, std::vector<Expr> operands);
 
+bool is_number(const Expr& expr, double value);
 bool is_input(const Expr& expr, int index);
 
 /// Builds a new expression for each subexpression from the new ones of its operands.

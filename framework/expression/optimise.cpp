@@ -21,7 +21,7 @@ class ByNode {
   std::unordered_map<std::uint64_t, Value> values_;
 };
 
-bool is_one(const Expr& a) { return a.node().op == Op::constant && a.node().value == 1; }
+bool is_one(const Expr& a) { return is_number(a, 1); }
 
 // A shared factor times what varies, which is 1 if nothing does.
 struct Factored {

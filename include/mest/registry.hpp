@@ -4,6 +4,7 @@
 #include <mest/loss.hpp>
 #include <mest/solver.hpp>
 
+#include <filesystem>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -20,5 +21,8 @@ const Solver& find_solver(std::string_view name);
 
 std::vector<Loss> registered_losses();
 std::vector<const Solver*> registered_solvers();
+
+/// As find_loss or, for a name that ends in ".toml", from that file in `folder`.
+Loss named_loss(const std::string& name, const std::filesystem::path& folder = {});
 
 }  // namespace mest
