@@ -102,7 +102,7 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
     std::optional<Step> step;
     if (squared_decrement > 0) step = search_line(problem, x, here, direction, wanted);
     if (!step) {
-      frugality.distrust_pooling();
+      frugality.distrust();
       if (secants.empty() && here.curvature == frugality.fresh()) return true;
       secants.clear();
       here = problem.evaluate(x, frugality.fresh());

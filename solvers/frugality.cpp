@@ -7,6 +7,8 @@
 namespace mest {
 namespace {
 
+constexpr int most_rough = 3;
+
 // With few rows for each column, cheap steps are poor ones, and may stray into another valley.
 Index most_always_exact(const Problem& problem) {
   if (columns_per_row(problem) <= 0.05) return 10;
@@ -43,7 +45,16 @@ Frugality::Frugality(const Problem& problem, bool reweighted)
 Curvature Frugality::fresh() const {
   if (reweighted_) return Curvature::reweighted;
   if (always_exact_) return Curvature::exact;
-  return pooling_ ? Curvature::pooled : Curvature::rough;
+  return pooling_ ? Curvature::pooled : hessian();
+}
+
+// A descent that needs many may be one whose curvature spans more than the digits of a float.
+Curvature Frugality::hessian() const {
+  return bought_ <= most_rough ? Curvature::rough : Curvature::exact;
+}
+
+void Frugality::distrust() {
+  if (!std::exchange(pooling_, false)) bought_ = most_rough + 1;
 }
 
 double Frugality::caution(Curvature at_hand, bool judged) const {
@@ -83,7 +94,8 @@ Curvature Frugality::next(const Evaluation& here, const Vector& step, double dis
     spent_ = 0;
     rate_ = std::min(rate_, rate_after_exact(expected));
     last_distance_ = infinity;
-    return Curvature::rough;
+    ++bought_;
+    return hessian();
   }
   return pooling_ && (last_rate > 0.4 || distance > 0.03) ? Curvature::pooled : Curvature::none;
 }

@@ -21,7 +21,8 @@ class Frugality {
 
   /// For a descent that starts, or starts again.
   [[nodiscard]] Curvature fresh() const;
-  void distrust_pooling() { pooling_ = false; }
+  /// After a line search fails: first the pooled Hessian goes, and then the rough one.
+  void distrust();
 
   /// For the step from a point at this distance. If `judged`, the framework tests where it ends.
   Curvature next(const Evaluation& here, const Vector& step, double distance, double goal,
@@ -31,6 +32,7 @@ class Frugality {
   void count(int passes) { spent_ += passes; }
 
  private:
+  [[nodiscard]] Curvature hessian() const;
   [[nodiscard]] bool exact_pays(double distance, double goal) const;
 
   const Problem& problem_;
@@ -41,7 +43,8 @@ class Frugality {
   double rate_;  // At which the distance falls, in the present metric.
   double last_distance_ = infinity;
   int setbacks_ = 0;
-  int spent_ = 0;  // Passes since the last exact Hessian.
+  int bought_ = 0;  // Hessians.
+  int spent_ = 0;   // Passes since the last exact Hessian.
 };
 
 }  // namespace mest

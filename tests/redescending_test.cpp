@@ -152,6 +152,37 @@ BOOST_AUTO_TEST_CASE(a_rare_level_follows_its_bare_majority) {
   }
 }
 
+// Such values set the coordinates, and leave the clean rows too little spread for floats.
+BOOST_AUTO_TEST_CASE(fill_values_in_many_columns_hide_no_slope) {
+  constexpr Index rows = 1500;
+  constexpr Index columns = 20;
+  constexpr Index filled = 240;
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    Sample sample = make_sample(rows, columns, seed, Gaussian{});
+    const Fit clean =
+        fit(sample.x.bottomRows(rows - filled), sample.y.tail(rows - filled), Gaussian{});
+    for (Index i = 0; i < filled; ++i) sample.x(i, i % columns) = 99999;
+    const Fit found = fit(sample.x, sample.y, Tukey{});
+    BOOST_TEST((found.converged() && found.iterations() < 100), "seed " << seed);
+    for (Index j = 0; j <= columns; ++j) {
+      // The two differ by a quarter of a standard error or so, for Tukey's 95% efficiency.
+      BOOST_TEST(std::abs(found.estimates()[j] - clean.estimates()[j]) < 2 * clean.std_errors()[j],
+                 "seed " << seed << ", " << j);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_far_row_that_follows_the_model_stalls_no_fit) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    Sample sample = make_sample(400, 2, seed);
+    sample.y[5] += (1e9 - sample.x(5, 1)) * sample.truth[2];
+    sample.x(5, 1) = 1e9;
+    for (const Loss& loss : {Loss(StudentT{}), Loss(Cauchy{})}) {
+      BOOST_TEST(fit(sample.x, sample.y, loss).converged(), loss.label() << ", seed " << seed);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

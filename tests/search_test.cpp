@@ -207,6 +207,21 @@ BOOST_AUTO_TEST_CASE(rows_of_bad_leverage_hide_no_better_maximum,
   }
 }
 
+// With all its rows in the wide part, a level would settle on their mean.
+BOOST_AUTO_TEST_CASE(a_rare_level_takes_the_larger_of_its_clumps) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    Sample sample = make_sample(2000, 3, seed, Gaussian{});
+    sample.x.col(2).setZero();
+    sample.x.col(2).segment(900, 13).setOnes();
+    sample.y = sample.x.col(0) - 40 * sample.x.col(2) +
+               vector_of(Distribution(Gaussian{}).sample(2000, seed));
+    sample.y.segment(908, 200).array() += 25;
+    const Fit found = fit(sample.x, sample.y, ContaminatedNormal{}, {.inference = Inference::none});
+    // Eight rows of unit noise place it within 0.35.
+    BOOST_TEST(std::abs(found.estimates()[3] + 40) < 1.5, "seed " << seed);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

@@ -126,6 +126,13 @@ std::optional<Estimation> estimate(const Regression& regression,
   std::unique_ptr<Estimator> estimator = Estimator::create(regression, rows, loss, options);
   if (!estimator) return std::nullopt;
   Solution solution = estimator->solve();
+  // The optimum may go through the wild rows, and then only coordinates that suit them reach it.
+  if (!solution.converged() && estimator->model().basis().leaves_out_rows) {
+    Regression whole = regression;
+    whole.trusts_wild_rows = true;
+    std::optional<Estimation> again = estimate(whole, rows, loss, options);
+    if (again && again->solution.converged()) return again;
+  }
   return Estimation{std::move(estimator), std::move(solution)};
 }
 

@@ -63,7 +63,8 @@ std::unique_ptr<Estimator> Estimator::create(const Regression& regression,
     // Only a loss that is not convex can give up on a row with a wild value in x.
     model = make_linear_model(
         Design(regression.columns, regression.response, regression.intercept, rows),
-        !loss.traits().convex, basis_precision(regression, loss.traits()));
+        !loss.traits().convex && !regression.trusts_wild_rows,
+        basis_precision(regression, loss.traits()));
   }
   std::unique_ptr<BasisModel> scale_model;
   if (regression.scale_columns) scale_model = make_scale_model(*regression.scale_columns, *rows);
@@ -136,7 +137,7 @@ Solution Estimator::solve() {
   }
   if (traits.robust && !traits.convex)
     return solve_at_s_scale(objective_, *model_, solver_, start, known_scale_);
-  if (joint || known_scale_) return solve_from_starts(objective_, solver_, from);
+  if (joint || known_scale_) return solve_from_starts(objective_, *model_, solver_, from);
   if (traits.robust) return solve_at_median_scale(objective_, solver_, start);
   return solve_then_scale(objective_, solver_, start,
                           nonlinear ? std::nullopt : model_->basis().residual_sum_of_squares);

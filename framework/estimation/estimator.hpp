@@ -20,6 +20,8 @@ struct Regression {
   std::optional<double> known_scale = {};
   /// Whether the covariance is to rest on the rows' leverages.
   bool needs_leverages = false;
+  /// Whether every row is to shape the coordinates, however wild it is.
+  bool trusts_wild_rows = false;
   /// A nonlinear model of the columns, and its parameters' starts.
   std::shared_ptr<const Curve> curve = {};
   Vector start = {};

@@ -4,7 +4,9 @@
 #include "framework/estimation/leverage.hpp"
 #include "framework/estimation/maxima.hpp"
 #include "framework/estimation/pilot.hpp"
+#include "framework/estimation/rare_groups.hpp"
 #include "framework/estimation/scale_rules.hpp"
+#include "framework/estimation/skew.hpp"
 
 #include <algorithm>
 
@@ -15,7 +17,6 @@ namespace {
 constexpr Index few_rows = 500;
 constexpr Index pilot_rows = 4096;
 constexpr Index many_rows = 4 * pilot_rows;
-constexpr double slight_skew = 1.1;  // As it is mapped.
 
 // Several shapes can stand in for each other, and long tails can pass for a skew either way.
 bool invites_rivals(const Objective& objective) {
@@ -37,41 +38,6 @@ bool is_in_doubt(const Objective& objective, const Search& search, const Start& 
          (objective.loss().traits().symmetric && search.best().scale > 1.6 * start.scale);
 }
 
-// A few far rows, which a pilot's sample may lack, can make a slight skew the other way the better.
-void try_mirrored_skew(const Objective& objective, Search& search,
-                       const std::vector<double>& neutral) {
-  if (objective.loss().traits().symmetric || search.interior_maxima().size() != 1) return;
-  for (Index j = objective.layout().first_shape(); j < objective.size(); ++j) {
-    const double skew = search.best().x[j] - neutral[j];
-    if (std::abs(skew) > slight_skew) continue;
-    std::vector<double> x = neutral;
-    x[j] = std::clamp(x[j] - std::copysign(1.5, skew), objective.lower_bounds()[j],
-                      objective.upper_bounds()[j]);
-    search.try_from(std::move(x));
-  }
-}
-
-// A skew that starts at symmetry may sit on an inflection, where no step is any guide. So it leans
-// the way of the residuals.
-std::vector<double> leaning(Objective& objective, std::vector<double> x) {
-  const auto tilt = [&] {
-    const BoundLoss loss(objective.loss(), objective.shapes(x));
-    return loss.at(-2).rho - loss.at(2).rho;
-  };
-  if (objective.loss().traits().symmetric || objective.layout().shapes.size() != 1 || tilt() != 0)
-    return x;
-  objective.evaluate(x, Curvature::none);
-  const auto u = (view(objective.residuals()).array() / objective.scale(x)).max(-4).min(4);
-  const double skew = (u - u.mean()).cube().sum();
-  const double neutral = x.back();
-  for (const double move : {0.7, -0.7}) {
-    x.back() = std::clamp(neutral + move, objective.lower_bounds().back(),
-                          objective.upper_bounds().back());
-    if (tilt() * skew >= 0) break;
-  }
-  return x;
-}
-
 void try_shapes(Objective& objective, const Solver& solver, Search& search, const Starts& starts,
                 const std::vector<double>& x, bool has_pilot) {
   const Start& first = starts.candidates.front();
@@ -83,10 +49,8 @@ void try_shapes(Objective& objective, const Solver& solver, Search& search, cons
   if (leads.empty()) search.try_from(leaning(objective, x));
   for (const std::vector<double>& lead : leads) search.try_from(lead);
   if (sampled) return try_mirrored_skew(objective, search, x);
-  // On this many rows, a skew that has moved far from its start has no rival on the other side.
-  const bool marked = objective.rows() > 2000 && objective.layout().shapes.size() == 1 &&
-                      std::abs(search.best().x.back() - x.back()) > slight_skew;
-  const bool unexplored = !has_pilot && invites_rivals(objective) && !marked;
+  const bool unexplored =
+      !has_pilot && invites_rivals(objective) && !is_clearly_skewed(objective, search, x);
   // A pilot that tried every shape and found only limits has foretold this.
   const bool foretold = has_pilot && leads.empty();
   if (objective.rows() <= few_rows || starts.disagree || unexplored ||
@@ -124,6 +88,13 @@ void try_other_starts(const Objective& objective, Search& search, const Starts& 
   }
 }
 
+// A level with few rows can have a maximum for each clump of them.
+void try_reseating(Objective& objective, const BasisModel& model, Search& search) {
+  if (!search.best().converged() || objective.layout().scales > 1) return;
+  std::vector<double> x = search.best().x;
+  if (reseat_rare_groups(objective, model, x)) search.try_from(std::move(x));
+}
+
 // A scale model can hide long tails, and two clumps can pass for a skew either way.
 void try_harder_shapes(const Objective& objective, Search& search, std::vector<double> x) {
   const Layout& layout = objective.layout();
@@ -139,7 +110,8 @@ void try_harder_shapes(const Objective& objective, Search& search, std::vector<d
 
 }  // namespace
 
-Solution solve_from_starts(Objective& objective, const Solver& solver, const Starts& starts) {
+Solution solve_from_starts(Objective& objective, const BasisModel& model, const Solver& solver,
+                           const Starts& starts) {
   const Traits& traits = objective.loss().traits();
   const Start& first = starts.candidates.front();
   const bool few = objective.rows() <= few_rows;
@@ -168,6 +140,7 @@ Solution solve_from_starts(Objective& objective, const Solver& solver, const Sta
   if (!traits.convex && objective.layout().scales > 0 &&
       objective.rows() >= (is_in_doubt(objective, search, first) ? 100 : 2000))
     try_densest_clump(objective, search);
+  if (!traits.convex) try_reseating(objective, model, search);
   Solution best = search.finish();
   evaluate_solution(objective, best);
   return best;

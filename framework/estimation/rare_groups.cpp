@@ -57,24 +57,33 @@ std::optional<Group> abandoned_group(Objective& objective, std::span<const doubl
   return group;
 }
 
+double sum_of_rho(const BoundLoss& loss, const Vector& u) {
+  const Block block(1 + loss.outputs());
+  const kernels::Source source{.data = u.data()};
+  double sum = 0;
+  for_each_block(0, u.size(), 0, 1, [&](kernels::Rows rows) {
+    kernels::active().pack({&source, 1}, rows, nullptr, block[0]);
+    sum += kernels::active().dot(loss.evaluate(block[0], rows.count, block[1]).rho(), nullptr,
+                                 kernels::padded(rows.count));
+  });
+  return sum;
+}
+
 bool reseat(const Group& group, const BoundLoss& loss, double scale, std::span<double> residuals,
             std::vector<double>& x) {
   if (group.rows.empty()) return false;
   const std::vector<Index> judged = sample_rows(std::ssize(group.rows), 1000, 0);
-  std::vector<double> steps;
-  steps.reserve(judged.size());
-  for (const Index k : judged) steps.push_back(residuals[group.rows[k]] / group.rates[k]);
+  const Vector rates = entries_at(group.rates, judged);
+  Vector own(rates.size());
+  for (Index i = 0; const Index k : judged) own[i++] = residuals[group.rows[k]];
   // Where nearly half of the values are far off, the median is at the edge of the others.
-  const double step = densest_clump(std::move(steps), 0.5).middle;
-  double gain = 0;
-  for (const Index k : judged) {
-    const double residual = residuals[group.rows[k]];
-    gain += loss.at(residual / scale).rho - loss.at((residual - step * group.rates[k]) / scale).rho;
-  }
-  if (!(gain > 0.01 * real(std::ssize(judged)))) return false;
+  const double step = densest_clump(to_std(own.cwiseQuotient(rates)), 0.5).middle;
+  const double gain =
+      sum_of_rho(loss, own / scale) - sum_of_rho(loss, (own - step * rates) / scale);
+  if (!(gain > 0.01 * real(own.size()))) return false;
   for (std::size_t k = 0; k < group.rows.size(); ++k)
     residuals[group.rows[k]] -= step * group.rates[k];
-  view(x) += step * group.direction;
+  view(x).head(group.direction.size()) += step * group.direction;
   return true;
 }
 
@@ -82,7 +91,7 @@ bool reseat(const Group& group, const BoundLoss& loss, double scale, std::span<d
 
 bool reseat_rare_groups(Objective& objective, const BasisModel& model, std::vector<double>& x) {
   if (model.second_derivatives() > 0) return false;
-  const BoundLoss loss(objective.loss(), objective.loss().values());
+  const BoundLoss loss(objective.loss(), objective.shapes(x));
   std::vector<double> residuals;
   bool moved = false;
   const auto try_group = [&](const std::optional<Group>& group) {
@@ -94,7 +103,8 @@ bool reseat_rare_groups(Objective& objective, const BasisModel& model, std::vect
     moved |= reseat(*group, loss, objective.scale(x), residuals, x);
   };
   for (Index j = 0; j < model.size(); ++j) try_group(column_group(model, j));
-  try_group(abandoned_group(objective, x));
+  // Only a robust loss gives a row no weight at all.
+  if (objective.loss().traits().robust) try_group(abandoned_group(objective, x));
   return moved;
 }
 

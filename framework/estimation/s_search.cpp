@@ -79,9 +79,15 @@ class Sample {
     std::vector<double> sums(1 + size_ + (size_ * size_));
     const double total = sum_of_rho(candidate.scale, sums);
     Matrix gram = view(sums).tail(size_ * size_).reshaped(size_, size_);
-    gram.diagonal().array() += (rough_ ? 1e-6 : 1e-10) * gram.diagonal().maxCoeff();
+    const double ridge = (rough_ ? 1e-6 : 1e-12) * gram.diagonal().maxCoeff();
+    gram.diagonal().array() += ridge;
     const auto factor = Cholesky::of(std::move(gram));
     const Vector step = factor ? factor->solve(view(sums).segment(1, size_)) : Vector::Zero(size_);
+    // Where the ridge holds the step back, the rows that count span too little for floats.
+    if (rough_ && !(factor && factor->solve(ridge * step).norm() <= 0.01 * step.norm())) {
+      rough_ = false;
+      return improve(candidate);
+    }
     candidate.x += candidate.scale * step;
     candidate.scale *= std::sqrt(total / (share_ * real(count_)));
     return step.norm();

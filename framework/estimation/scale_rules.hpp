@@ -23,6 +23,7 @@ Solution solve_at_s_scale(Objective& objective, const BasisModel& model, const S
 
 /// The best interior maximum of the likelihood over all parameters together, or the best minimum
 /// at a scale that is given.
-Solution solve_from_starts(Objective& objective, const Solver& solver, const Starts& starts);
+Solution solve_from_starts(Objective& objective, const BasisModel& model, const Solver& solver,
+                           const Starts& starts);
 
 }  // namespace mest

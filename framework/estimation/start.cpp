@@ -1,89 +1,12 @@
 #include "framework/estimation/start.hpp"
 
-#include "framework/kernels/block.hpp"
+#include "framework/estimation/concentration.hpp"
 #include "framework/kernels/selection.hpp"
 
 #include <algorithm>
 
 namespace mest {
 namespace {
-
-constexpr double kept_share = 0.35;  // Under a half, since a sample's majority may be a minority.
-
-// Concentration steps (Rousseeuw and Van Driessen, 2006): least squares on the rows that fit best.
-class Concentration {
- public:
-  explicit Concentration(const BasisModel& model)
-      : size_(model.size()),
-        count_(std::min(model.rows(), 96 + (5 * size_))),
-        x_(Vector::Zero(size_)),
-        rows_(model.gather(span_of(x_), sample_rows(model.rows(), count_, 1), size_)),
-        residuals_(rows_.col(size_)),
-        share_(std::max(kept_share, (real(size_) + 1) / real(count_))) {
-    Vector remoteness = Vector::Zero(rows_.rows());
-    for (Index j = 0; j < size_; ++j) remoteness += squared_deviations(j);
-    // Only far responses count against a row: to keep just the middle ones would flatten the fit.
-    step(remoteness + (squared_deviations(size_).array() - 9).max(0).matrix(),
-         std::max(0.5, share_));
-    // Rows far out in x fit well wherever they have drawn the fit, so they get no say.
-    const double farthest = quantile_of(filled(remoteness.data()), std::max(0.8, share_));
-    for (double before = infinity; spread_ < 0.8 * before && spread_ > 0;) {
-      before = spread_;
-      step((remoteness.array() > farthest).select(infinity, residuals_), share_);
-    }
-  }
-
-  [[nodiscard]] const Vector& x() const { return x_; }
-  [[nodiscard]] double spread() const { return spread_; }
-
- private:
-  [[nodiscard]] std::span<const double> filled(const double* column) const {
-    return {column, column + count_};
-  }
-
-  // From a column's median, in units of its spread.
-  [[nodiscard]] Vector squared_deviations(Index j) const {
-    Vector deviations = (rows_.col(j).array() - quantile_of(filled(&rows_(0, j)), 0.5)).abs();
-    // The mean serves an indicator, most of whose rows are at its median.
-    const double spread =
-        std::max(quantile_of(filled(deviations.data()), 0.5), 0.1 * deviations.head(count_).mean());
-    if (spread > 0) deviations = (deviations / spread).cwiseAbs2();
-    return deviations;
-  }
-
-  void step(const Vector& badness, double share) {
-    const double limit = quantile_of_magnitudes(filled(badness.data()), share);
-    std::vector<Index> kept;
-    for (Index i = 0; i < count_; ++i) {
-      if (std::abs(badness[i]) <= limit) kept.push_back(i);
-    }
-    Matrix best(kept.size(), size_ + 1);
-    best << rows_(kept, Eigen::seqN(0, size_)), residuals_(kept);
-    const Matrix products = gram_of(best);
-    Matrix gram = products.topLeftCorner(size_, size_);
-    // The ridge holds still whatever these rows do not determine, such as a rare indicator.
-    const double ridge = 1e-9 * gram.diagonal().maxCoeff();
-    gram.diagonal().array() += ridge;
-    const Vector gradient = products.col(size_).head(size_);
-    if (const auto factor = Cholesky::of(std::move(gram))) {
-      // What the ridge took off the step would pass for the scale of rows that are tied.
-      const Vector damped = factor->solve(gradient);
-      x_ += damped + factor->solve(ridge * damped);
-    }
-    const Vector negated = -x_;
-    kernels::active().combine(columns_of(rows_, size_), negated.data(), &rows_(0, size_),
-                              rows_.rows(), residuals_.data());
-    spread_ = quantile_of_magnitudes(filled(residuals_.data()), share_);
-  }
-
-  Index size_;
-  Index count_;
-  Vector x_;
-  Matrix rows_;
-  Vector residuals_;
-  double share_;
-  double spread_ = infinity;
-};
 
 // Other than the rows that were fitted, where there are enough.
 std::vector<Index> rows_to_assess(const Model& model, double share_below) {
@@ -178,12 +101,11 @@ Starts find_starts(const BasisModel& model, double share_below, bool one_optimum
   if (one_optimum && efficient && is_plain(model.basis(), efficient->scale))
     return {.candidates = {std::move(*efficient)}};
 
-  const Concentration resistant(model);
+  const ResistantFit resistant = concentrate(model);
   Starts starts;
-  const Assessed at_resistant(model, resistant.x(), rows);
+  const Assessed at_resistant(model, resistant.x, rows);
   starts.candidates.push_back(assess(model, at_resistant, share_below));
-  if (resistant.spread() <= 16 * model.exactness(span_of(resistant.x())))
-    starts.exact = resistant.x();
+  if (resistant.spread <= 16 * model.exactness(span_of(resistant.x))) starts.exact = resistant.x;
   if (!efficient) return starts;
   // A response that is huge in a few rows leaves least squares with no digits for the others.
   const double scale = starts.candidates[0].scale;
@@ -194,6 +116,10 @@ Starts find_starts(const BasisModel& model, double share_below, bool one_optimum
   starts.are_rivals = apart > 0.7 * scale && scale < 1.1 * efficient->scale;
   starts.candidates.insert(starts.disagree ? starts.candidates.end() : starts.candidates.begin(),
                            std::move(*efficient));
+  if (const auto& through = model.basis().through_wild_rows) {
+    starts.candidates.push_back(assess(model, {model, *through, rows}, share_below));
+    starts.are_rivals = true;
+  }
   return starts;
 }
 

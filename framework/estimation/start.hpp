@@ -17,7 +17,7 @@ struct Start {
 };
 
 struct Starts {
-  /// Least squares and a resistant fit, the better first.
+  /// Least squares and a resistant fit, the better first. Any that follow are less likely.
   std::vector<Start> candidates;
   bool disagree = false;
   /// They differ mostly in a few rows that lie far out in x.

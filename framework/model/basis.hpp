@@ -25,6 +25,11 @@ struct Basis {
   Vector least_squares_coefficients;
   std::optional<double> residual_sum_of_squares;  ///< Where it was found in extended precision.
   double inflation = 1;                           ///< The worst variance inflation factor.
+
+  /// Whether wild rows took no part in all this and then, if x can hold it, least squares with
+  /// them.
+  bool leaves_out_rows = false;
+  std::optional<Vector> through_wild_rows = {};
 };
 
 double worst_inflation(const Basis& basis);

@@ -1,46 +1,14 @@
 #include "framework/model/linear_model.hpp"
 
 #include "framework/fail.hpp"
+#include "framework/model/wild_rows.hpp"
 
 namespace mest {
-namespace {
-
-// The design without the rows that lie a million spreads out in some column, if there are such.
-std::optional<Design> without_wild_rows(const Design& design, const Basis& basis) {
-  constexpr double wild = 1e6;
-  const RowSet& rows = *design.rows;
-  const double reach = std::sqrt(real(rows.size)) / (design.intercept ? basis.norms[0] : 1);
-  bool swamped = std::ssize(basis.kept) < design.size();  // A wild row can make columns look alike.
-  for (std::size_t k = 0; k < basis.kept.size(); ++k) {
-    const double spread = design.spreads[basis.kept[k]];
-    swamped |= spread > 0 && basis.norms[static_cast<Index>(k)] * reach > wild * spread;
-  }
-  if (!swamped) return std::nullopt;
-  std::vector<Index> tame;
-  for (Index i = 0; i < rows.size; ++i) {
-    bool is_tame = true;
-    for (Index j = 0; j < design.size(); ++j) {
-      if (design.spreads[j] > 0)
-        is_tame &= std::abs(design.value(i, j)) <= wild * design.spreads[j];
-    }
-    if (is_tame) tame.push_back(i);
-  }
-  if (std::ssize(tame) == rows.size || 2 * std::ssize(tame) <= rows.size + design.size())
-    return std::nullopt;
-  Design trimmed = design;
-  trimmed.rows = std::make_shared<RowSet>(rows.subset(tame));
-  return trimmed;
-}
-
-}  // namespace
 
 std::unique_ptr<LinearModel> make_linear_model(Design design, bool ignore_wild_rows,
                                                kernels::Precision precision) {
   std::optional<Basis> basis = orthonormalise(design, precision);
-  if (basis && ignore_wild_rows) {
-    if (const auto trimmed = without_wild_rows(design, *basis))
-      basis = orthonormalise(*trimmed, precision);
-  }
+  if (basis && ignore_wild_rows) basis = without_wild_rows(design, std::move(*basis), precision);
   if (!basis) return nullptr;
   if (basis->kept.empty()) fail("there is nothing to fit: every column of the model is 0");
   return std::make_unique<LinearModel>(std::move(design), std::move(*basis));
