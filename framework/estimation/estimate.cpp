@@ -117,6 +117,17 @@ class CurveFit {
   Solution solution_;
 };
 
+// An optimum may go through wild rows that had no part in the coordinates. Its curvature is then
+// too lopsided there to be reached, or to be inverted.
+bool needs_wild_rows(Estimator& estimator, const Solution& solution) {
+  if (!estimator.model().basis().leaves_out_rows || solution.ending == Ending::exact) return false;
+  if (!solution.converged()) return true;
+  Objective& objective = estimator.objective();
+  const Evaluation& at = objective.evaluate_as_judged(solution.x);
+  const double usual = std::abs(objective.moments().psi_slope) / square(at.units[0]);
+  return hessian_of(at).diagonal().head(objective.coefficients()).maxCoeff() > 1e9 * usual;
+}
+
 }  // namespace
 
 std::optional<Estimation> estimate(const Regression& regression,
@@ -126,12 +137,13 @@ std::optional<Estimation> estimate(const Regression& regression,
   std::unique_ptr<Estimator> estimator = Estimator::create(regression, rows, loss, options);
   if (!estimator) return std::nullopt;
   Solution solution = estimator->solve();
-  // The optimum may go through the wild rows, and then only coordinates that suit them reach it.
-  if (!solution.converged() && estimator->model().basis().leaves_out_rows) {
+  if (needs_wild_rows(*estimator, solution)) {
     Regression whole = regression;
     whole.trusts_wild_rows = true;
     std::optional<Estimation> again = estimate(whole, rows, loss, options);
-    if (again && again->solution.converged()) return again;
+    const double allowed = solution.converged() ? solution.objective + 1e-3 : infinity;
+    if (again && again->solution.converged() && !(again->solution.objective > allowed))
+      return again;
   }
   return Estimation{std::move(estimator), std::move(solution)};
 }

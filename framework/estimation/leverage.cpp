@@ -1,4 +1,4 @@
-// A score test with Mallows's (1975) bounded influence, in one direction and on a sample.
+// A score test in which each row has a bounded influence, in one direction and on a sample.
 #include "framework/estimation/leverage.hpp"
 
 #include "framework/kernels/selection.hpp"
