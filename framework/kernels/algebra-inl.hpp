@@ -175,9 +175,11 @@ alignas(32) inline constexpr auto kept_lanes = [] {
   return table;
 }();
 
+// On the wide targets, Highway 1.0's Compress copies its table to the stack at each call.
 HWY_INLINE Vec compressed(Vec value, hn::Mask<Tag> keep) {
-#if HWY_TARGET == HWY_AVX2
-  // Highway 1.0 copies its own table to the stack at each call.
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
+  return Vec{_mm512_maskz_compress_pd(keep.raw, value.raw)};
+#elif HWY_TARGET == HWY_AVX2
   std::uint8_t bits[8];
   hn::StoreMaskBits(tag, keep, bits);
   return hn::TableLookupLanes(value, hn::SetTableIndices(tag, kept_lanes[bits[0]].data()));
