@@ -1,8 +1,10 @@
 #include "framework/linear_algebra.hpp"
 
+#include "framework/kernels/block.hpp"
 #include "framework/kernels/parallel.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace mest {
 namespace {
@@ -46,19 +48,25 @@ struct Panel {
   Index bottom = 0;
 };
 
+// Some of a panel's rows, copied into a block: vectors that straddle cache lines load at half
+// speed.
+kernels::Columns aligned(const Panel& from, Index top, Index count, const Block& block) {
+  for (Index j = 0; j < from.columns.size; ++j) {
+    std::fill_n(block[j] + kernels::padded(count) - kernels::lanes, kernels::lanes, 0.0);
+    std::copy_n(from.columns[j] + top, count, block[j]);
+  }
+  return block.columns(0, from.columns.size);
+}
+
 // out += a' b
 void add_product(const Panel& a, const Panel& b, double* out, Index stride, bool upper = false) {
-  const Index top = std::max(a.top, b.top);
-  const Index count = std::min(a.bottom, b.bottom) - top;
-  if (count <= 0) return;
-  const Index whole = count - (count % kernels::lanes);
-  const kernels::Columns left{a.columns.data + top, a.columns.size, a.columns.stride};
-  const kernels::Columns right{b.columns.data + top, b.columns.size, b.columns.stride};
-  kernels::active().cross(left, right, nullptr, whole, upper, out, stride);
-  for (Index k = 0; k < right.size && whole < count; ++k) {
-    for (Index j = 0; j < left.size; ++j) {
-      out[(k * stride) + j] += short_dot(left[j] + whole, right[k] + whole, count - whole);
-    }
+  const Block left(a.columns.size);
+  const Block right(b.columns.size);
+  const Index bottom = std::min(a.bottom, b.bottom);
+  for (Index top = std::max(a.top, b.top); top < bottom; top += kernels::block_rows) {
+    const Index count = std::min(kernels::block_rows, bottom - top);
+    kernels::active().cross(aligned(a, top, count, left), aligned(b, top, count, right), nullptr,
+                            kernels::padded(count), upper, out, stride);
   }
 }
 
@@ -113,10 +121,28 @@ class Strip {
     b.block(top_, first, height_, size) -= share;
   }
 
-  // It goes along each row, so that no step waits for the one before.
   void substitute(Matrix& b, Index first, Index size) const {
-    for (Index i = top_; i < end(); ++i) substitute_row(b, first, size, i);
+    if (size <= tiny) {
+      for (Index i = top_; i < end(); ++i) substitute_row(b, first, size, i);
+      return;
+    }
+    // Rows become columns, along which the kernels work.
+    const Block rows(height_);
+    const Index count = kernels::padded(size);
+    Eigen::Map<Matrix> across(rows[0], kernels::block_stride, height_);
+    across.middleRows(size, count - size).setZero();
+    across.topRows(size) = b.block(top_, first, height_, size).transpose();
+    for (Index i = 0; i < height_; ++i) {
+      const double reciprocal = 1 / root_(top_ + i, top_ + i);
+      std::array<double, strip> shares{};
+      for (Index k = 0; k < i; ++k) shares[k] = -root_(top_ + k, top_ + i) * reciprocal;
+      shares[i] = reciprocal;
+      kernels::active().combine(rows.columns(0, i + 1), shares.data(), nullptr, count, rows[i]);
+    }
+    b.block(top_, first, height_, size) = across.topRows(size).transpose();
   }
+
+  // It goes along the row, so that no step waits for the one before.
   void substitute_row(Matrix& b, Index first, Index size, Index i) const {
     for (Index j = first; j < first + size; ++j) {
       b(i, j) = (b(i, j) - short_dot(&root_(top_, i), &b(top_, j), i - top_)) / root_(i, i);
@@ -149,6 +175,7 @@ Matrix transposed_product(const Matrix& a, const Matrix& b) {
 Matrix gram_of(const Matrix& a) { return symmetric_product(a, a); }
 
 Matrix congruent(const Matrix& a, const Matrix& middle) {
+  if (a.rows() == a.cols() && a.isIdentity(0)) return middle;
   return symmetric_product(a, transposed_product(middle, a));
 }
 

@@ -2,6 +2,7 @@
 
 #include "framework/problem/objective.hpp"
 #include "solvers/frugality.hpp"
+#include "solvers/leap.hpp"
 #include "solvers/line_search.hpp"
 #include "solvers/local_metric.hpp"
 
@@ -88,6 +89,7 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
   if (here.objective == infinity) return false;
   LocalMetric local(problem, x, here);
   Secants secants;
+  Leap leap;
   while (true) {
     const Vector direction = secants.direction(local, view(here.gradient));
     const double squared_decrement = -view(here.gradient).dot(direction);
@@ -111,14 +113,15 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
     }
 
     frugality.count(step->trials);
+    Vector move = view(step->x) - view(x);
+    const bool leapt = leap.follow(problem, step->x, move, wanted);
     const Evaluation* there = &problem.evaluate(step->x, wanted);
-    const bool same_bounds = problem.size() == problem.coefficients() ||
-                             free_parameters(problem, step->x, *there) == local.free();
+    const bool same_bounds = !leapt && (problem.size() == problem.coefficients() ||
+                                        free_parameters(problem, step->x, *there) == local.free());
     if (!same_bounds && there->curvature == Curvature::none) {
       there = &problem.evaluate(step->x, frugality.fresh());
     }
     if (there->curvature != Curvature::none) local = LocalMetric(problem, step->x, *there);
-    Vector move = view(step->x) - view(x);
     const bool outdated =
         is_hessian(there->curvature) || !same_bounds ||
         (there->curvature == Curvature::pooled && is_long(problem, move, distance));

@@ -2,6 +2,8 @@
 
 #include "framework/problem/objective.hpp"
 
+#include <algorithm>
+
 namespace mest {
 
 LocalMetric::LocalMetric(const Problem& problem, std::span<const double> x, const Evaluation& at)
@@ -20,30 +22,49 @@ LocalMetric::LocalMetric(const Problem& problem, std::span<const double> x, cons
 }
 
 void LocalMetric::factorise(const Problem& problem, const Evaluation& at) {
-  factor_.reset();
-  if (at.curvature == Curvature::pooled && size_ == problem.coefficients() && at.hessian[0] > 0) {
-    diagonal_root_.setConstant(std::ssize(free_), std::sqrt(at.hessian[0]));
-    return;
-  }
+  if (factorise(problem, at, least_ridge)) return;
   // Twice the ridge that first works, so that the result is not nearly singular.
-  factor_ = Cholesky::of(ridged_hessian(problem, at, free_, least_ridge));
-  for (double ridge = 1e-9; !factor_ && ridge < 1e4; ridge *= 10) {
-    if (Cholesky::of(ridged_hessian(problem, at, free_, ridge))) {
-      factor_ = Cholesky::of(ridged_hessian(problem, at, free_, 2 * ridge));
-    }
+  for (double ridge = 1e-9; ridge < 1e4; ridge *= 10) {
+    if (factorise(problem, at, ridge) && factorise(problem, at, 2 * ridge)) return;
   }
-  if (!factor_) diagonal_root_ = std::sqrt(real(problem.rows())) / view(at.units)(free_).array();
+  diagonal_root_ = std::sqrt(real(problem.rows())) / entries_at(at.units, free_).array();
+  coupling_.resize(diagonal_root_.size(), 0);
+  factor_ = Cholesky::of({});
+}
+
+bool LocalMetric::factorise(const Problem& problem, const Evaluation& at, double ridge) {
+  const Index diagonal_end = at.curvature == Curvature::pooled ? problem.coefficients() : 0;
+  const std::span<const Index> head(free_.begin(), std::ranges::lower_bound(free_, diagonal_end));
+  const auto tail = std::span<const Index>(free_).subspan(head.size());
+  diagonal_root_.resize(std::ssize(head));
+  for (Index k = 0; const Index j : head) {
+    const double curvature = ridged_diagonal(problem, at, j, ridge);
+    if (!(curvature > 0 && curvature < infinity)) return false;
+    diagonal_root_[k++] = std::sqrt(curvature);
+  }
+  coupling_ = hessian_of(at)(head, tail).array().colwise() / diagonal_root_.array();
+  Matrix rest = ridged_hessian(problem, at, tail, ridge);
+  if (coupling_.size() > 0) rest -= coupling_.transpose().lazyProduct(coupling_);
+  factor_ = Cholesky::of(std::move(rest));
+  return factor_.has_value();
 }
 
 Vector LocalMetric::whiten_gradient(const Vector& gradient) const {
-  if (factor_) return factor_->forward(entries_at(span_of(gradient), free_));
-  return gradient(free_).cwiseQuotient(diagonal_root_);
+  Vector values = entries_at(span_of(gradient), free_);
+  if (diagonal_root_.size() == 0) return factor_->forward(std::move(values));
+  auto head = values.head(coupling_.rows());
+  auto tail = values.tail(coupling_.cols());
+  head.array() /= diagonal_root_.array();
+  tail = factor_->forward(tail - coupling_.transpose().lazyProduct(head));
+  return values;
 }
 
 Vector LocalMetric::unwhiten_step(const Vector& step) const {
+  const Vector tail = factor_->backward(step.tail(coupling_.cols()));
   Vector whole = Vector::Zero(size_);
-  whole(std::span(free_)) =
-      factor_ ? factor_->backward(step) : Vector(step.cwiseQuotient(diagonal_root_));
+  whole(std::span(free_).last(tail.size())) = tail;
+  whole(std::span(free_).first(coupling_.rows())) =
+      (step.head(coupling_.rows()) - coupling_.lazyProduct(tail)).cwiseQuotient(diagonal_root_);
   return whole;
 }
 

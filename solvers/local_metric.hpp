@@ -22,11 +22,15 @@ class LocalMetric {
 
  private:
   void factorise(const Problem& problem, const Evaluation& at);
+  bool factorise(const Problem& problem, const Evaluation& at, double ridge);
 
   Index size_;
   std::vector<Index> free_;
+  // R = [diag(diagonal_root_), coupling_; 0, factor_], since a pooled Hessian begins with a
+  // diagonal.
+  Vector diagonal_root_;
+  Matrix coupling_;
   std::optional<Cholesky> factor_;
-  Vector diagonal_root_;  // In place of the factor, where the Hessian is diagonal or is of no use.
 };
 
 /// Whether a step whose squared decrement is this ends a search to within `rough` or, if that is

@@ -53,7 +53,7 @@ Index approach(Problem& problem, std::vector<double>& x) {
 
   // Right for the middle of residuals whose scale is about 1. A tail's density must be seen first.
   const bool tail = side < 0.25;
-  double width = 4 * smoothed_rows / n;
+  double width = (tail ? 4 : 1.25) * smoothed_rows / n;
   for (int stage = 0; stage < 8; ++stage) {
     problem.set_smoothing(width);
     const double near = std::sqrt(width * p / n);
@@ -70,6 +70,8 @@ Index approach(Problem& problem, std::vector<double>& x) {
     if (tail)
       wanted = std::min(wanted, 2 * problem.residual_quantile(0.5) * std::sqrt(dragged / n));
     if ((stage > 0 && wanted > width / 2) || width <= problem.finest_smoothing()) break;
+    // A width that is near enough keeps the pass that has just been made.
+    if (stage == 0 && wanted > width / 1.5 && wanted < 1.5 * width) continue;
     width = std::max({wanted, width / 30, problem.finest_smoothing()});
   }
   problem.set_smoothing(0);

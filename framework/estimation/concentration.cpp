@@ -1,5 +1,6 @@
 #include "framework/estimation/concentration.hpp"
 
+#include "framework/kernels/parallel.hpp"
 #include "framework/kernels/selection.hpp"
 
 #include <algorithm>
@@ -8,44 +9,76 @@ namespace mest {
 namespace {
 
 constexpr double kept_share = 0.35;  // Under a half, since a sample's majority may be a minority.
+constexpr Index job_columns = 32;
+
+struct Summary {
+  double median = 0;
+  double median_deviation = 0;
+  double spread = 0;  // The same, but positive for an indicator too.
+};
+
+// From a column's median, in units of its spread.
+auto squared_deviations(const auto& column, const Summary& summary) {
+  return ((column.array() - summary.median) * (summary.spread > 0 ? 1 / summary.spread : 0))
+      .square();
+}
+
+Index sample_size(const Model& model) {
+  const Index affordable = std::min<Index>(model.rows() / 24, 1000);
+  return std::min(model.rows(), std::max(96 + (5 * model.size()), affordable));
+}
 
 class Concentration {
  public:
   explicit Concentration(const BasisModel& model)
       : size_(model.size()),
-        count_(std::min(model.rows(), 96 + (5 * size_))),
+        count_(sample_size(model)),
         x_(Vector::Zero(size_)),
         rows_(model.gather(span_of(x_), sample_rows(model.rows(), count_, 1), size_)),
         residuals_(rows_.col(size_)),
         share_(std::max(kept_share, (real(size_) + 1) / real(count_))) {
-    Vector remoteness = Vector::Zero(rows_.rows());
-    for (Index j = 0; j < size_; ++j) remoteness += squared_deviations(j);
+    summaries_.resize(size_ + 1);
+    const auto summarise_some = [&](Index job) {
+      for (Index j = job * job_columns; j <= size_ && j < (job + 1) * job_columns; ++j)
+        summaries_[j] = summarise(j);
+    };
+    for_each_job((size_ / job_columns) + 1, std::cref(summarise_some));
+    Eigen::ArrayXd remoteness = Eigen::ArrayXd::Zero(rows_.rows());
+    for (Index j = 0; j < size_; ++j) remoteness += squared_deviations(rows_.col(j), summaries_[j]);
     // Only far responses count against a row: to keep just the middle ones would flatten the fit.
-    step(remoteness + (squared_deviations(size_).array() - 9).max(0).matrix(),
+    step(remoteness + (squared_deviations(residuals_, summaries_.back()) - 9).max(0),
          std::max(0.5, share_));
     // Rows far out in x fit well wherever they have drawn the fit, so they get no say.
     const double farthest = quantile_of(filled(remoteness.data()), std::max(0.8, share_));
     for (double before = infinity; spread_ < 0.8 * before && spread_ > 0;) {
       before = spread_;
-      step((remoteness.array() > farthest).select(infinity, residuals_), share_);
+      step((remoteness > farthest).select(infinity, residuals_), share_);
     }
   }
 
-  [[nodiscard]] ResistantFit fit() const { return {x_, spread_}; }
+  [[nodiscard]] ResistantFit fit() const {
+    ResistantFit found{x_, spread_, {}};
+    // Each coordinate has a mean square of 1. A sample from a normal one seldom looks this narrow.
+    const double chance = std::sqrt((0.7 + (2 * std::log(real(size_)))) / real(count_));
+    const double narrow = std::clamp(1 - chance, 0.8, 0.9) * normal_quartile;
+    for (Index j = 1; j < size_; ++j) {
+      const auto [median, deviation, spread] = summaries_[j];
+      if (deviation > 1e-9 && deviation < narrow) found.cores.push_back({j, median, deviation});
+    }
+    return found;
+  }
 
  private:
   [[nodiscard]] std::span<const double> filled(const double* column) const {
     return {column, column + count_};
   }
 
-  // From a column's median, in units of its spread.
-  [[nodiscard]] Vector squared_deviations(Index j) const {
-    Vector deviations = (rows_.col(j).array() - quantile_of(filled(&rows_(0, j)), 0.5)).abs();
+  [[nodiscard]] Summary summarise(Index j) const {
+    const double centre = quantile_of(filled(&rows_(0, j)), 0.5);
+    const Vector deviations = (rows_.col(j).head(count_).array() - centre).abs();
+    const double reach = quantile_of(span_of(deviations), 0.5);
     // The mean serves an indicator, most of whose rows are at its median.
-    const double spread =
-        std::max(quantile_of(filled(deviations.data()), 0.5), 0.1 * deviations.head(count_).mean());
-    if (spread > 0) deviations = (deviations / spread).cwiseAbs2();
-    return deviations;
+    return {centre, reach, std::max(reach, 0.1 * deviations.mean())};
   }
 
   void step(const Vector& badness, double share) {
@@ -59,7 +92,7 @@ class Concentration {
     const Matrix products = gram_of(best);
     Matrix gram = products.topLeftCorner(size_, size_);
     // The ridge holds still whatever these rows do not determine, such as a rare indicator. It
-    // is tiny since fill values, which set the coordinates, leave the other rows little spread.
+    // is tiny since far rows, which set the coordinates, leave the others little spread.
     const double ridge = 1e-13 * gram.diagonal().maxCoeff();
     gram.diagonal().array() += ridge;
     const Vector gradient = products.col(size_).head(size_);
@@ -79,6 +112,7 @@ class Concentration {
   Vector x_;
   Matrix rows_;
   Vector residuals_;
+  std::vector<Summary> summaries_;
   double share_;
   double spread_ = infinity;
 };

@@ -4,9 +4,20 @@
 
 namespace mest {
 
+/// The median of |u| under normal noise.
+inline constexpr double normal_quartile = 0.6744897501960817;
+
+/// Where most rows lie in one of the model's coordinates, if far rows have stretched it.
+struct Core {
+  Index column;
+  double centre;
+  double median_deviation;
+};
+
 struct ResistantFit {
   Vector x;
   double spread;  ///< The largest residual among the rows that it fits best.
+  std::vector<Core> cores;
 };
 
 /// Concentration steps (Rousseeuw and Van Driessen, 2006) on a small sample: least squares on the

@@ -12,6 +12,16 @@ namespace {
 constexpr Index approach_rows = 2000;
 constexpr int most_anchors = 12;
 
+// By which two fits of one regression compare, in the units of a log-likelihood.
+double cost_of(const Estimation& found) {
+  const auto& [estimator, solution] = found;
+  if (!solution.converged()) return infinity;
+  if (solution.ending == Ending::exact) return std::numeric_limits<double>::lowest();
+  if (!estimator->objective().loss().traits().robust || estimator->scale_is_known())
+    return solution.objective;
+  return real(estimator->model().rows()) * std::log(solution.scale * estimator->model().unit());
+}
+
 class CurveFit {
  public:
   CurveFit(Regression regression, const std::shared_ptr<const RowSet>& rows, const Loss& loss,
@@ -41,14 +51,6 @@ class CurveFit {
   }
 
  private:
-  [[nodiscard]] double cost_of(const Estimation& found) const {
-    const auto& [estimator, solution] = found;
-    if (!solution.converged()) return infinity;
-    if (solution.ending == Ending::exact) return std::numeric_limits<double>::lowest();
-    const bool own_scale = loss_.traits().robust && !estimator->scale_is_known();
-    return own_scale ? solution.scale * estimator->model().unit() : solution.objective;
-  }
-
   // A start of 0 often sits where every derivative vanishes or one is infinite; a nudge leaves it.
   [[nodiscard]] Vector usable_start() const {
     const Vector& start = regression_.start;
@@ -137,15 +139,12 @@ std::optional<Estimation> estimate(const Regression& regression,
   std::unique_ptr<Estimator> estimator = Estimator::create(regression, rows, loss, options);
   if (!estimator) return std::nullopt;
   Solution solution = estimator->solve();
-  if (needs_wild_rows(*estimator, solution)) {
-    Regression whole = regression;
-    whole.trusts_wild_rows = true;
-    std::optional<Estimation> again = estimate(whole, rows, loss, options);
-    const double allowed = solution.converged() ? solution.objective + 1e-3 : infinity;
-    if (again && again->solution.converged() && !(again->solution.objective > allowed))
-      return again;
-  }
-  return Estimation{std::move(estimator), std::move(solution)};
+  Estimation found{std::move(estimator), std::move(solution)};
+  if (!needs_wild_rows(*found.estimator, found.solution)) return found;
+  Regression whole = regression;
+  whole.trusts_wild_rows = true;
+  std::optional<Estimation> again = estimate(whole, rows, loss, options);
+  return again && cost_of(*again) < cost_of(found) + 1e-3 ? std::move(*again) : std::move(found);
 }
 
 }  // namespace mest

@@ -1,12 +1,13 @@
+// Rows far out in one column can hold a likelihood at a maximum that suits none of the other rows.
 #pragma once
 
+#include "framework/estimation/start.hpp"
 #include "framework/problem/objective.hpp"
 
 namespace mest {
 
-/// Whether the ordinary rows would move the optimum x along the line to the coefficients `other`,
-/// if the rows far out in x had no more say than they have. Those are then bad leverage.
-bool is_held_by_far_rows(const Objective& objective, std::span<const double> x,
-                         const Vector& other);
+/// The fit to a sample without such rows, if the others pull away from the maximum x.
+std::optional<Start> start_without_far_rows(const Objective& objective, const Solver& solver,
+                                            std::span<const double> x, std::span<const Core> cores);
 
 }  // namespace mest

@@ -190,7 +190,8 @@ Search::Attempt Search::run(std::vector<double> x, bool may_level) {
       std::max(hopeless_scale_, std::min(1e3 * rounding, 1e-4 * first_scale));
   const bool is_free = std::ranges::none_of(std::views::iota(Index{0}, objective_.size()),
                                             [&](Index j) { return objective_.is_pinned(j); });
-  Trail trail;
+  // A survey of all the maxima leaves the slightest of them to the search that follows it.
+  Trail trail(keep_ == Keep::all ? 5e-3 : 2e-4);
   objective_.begin_attempt(least_scale, [&](std::span<const double> reached) {
     trail.add(objective_, reached);
     const auto leads = [&](const Trail& earlier) { return earlier.passes(objective_, reached); };

@@ -71,21 +71,23 @@ void try_densest_clump(const Objective& objective, Search& search) {
 }
 
 void try_other_starts(const Objective& objective, Search& search, const Starts& starts) {
-  if (starts.candidates.size() < 2) return;
-  const Start& resistant = starts.candidates[starts.disagree ? 0 : 1];
-  const bool has_reason = objective.rows() <= few_rows || starts.disagree || starts.are_rivals;
-  const bool is_held =
-      starts.has_leverage && is_held_by_far_rows(objective, search.best().x, resistant.x);
-  if (!has_reason && !is_held) return;
+  if (objective.rows() > few_rows && !starts.disagree && !starts.are_rivals) return;
   for (const Start& other : std::span(starts.candidates).subspan(1)) {
     search.try_from(objective.parameters(other.x, other.scale));
   }
+}
+
+void try_without_far_rows(const Objective& objective, const Solver& solver, Search& search,
+                          const Starts& starts) {
+  if (search.best().ending == Ending::not_finite) return;
+  const auto start = start_without_far_rows(objective, solver, search.best().x, starts.cores);
+  if (!start) return;
+  const std::vector<double> x = objective.parameters(start->x, start->scale);
+  search.try_from(x);
   // Tails that are light at the first shapes would let far rows draw the fit before they widen.
   const Loss& loss = objective.loss();
-  if (is_held && !objective.layout().shapes.empty() && loss.psi(20) > loss.psi(5)) {
-    search.try_holding(0, objective.coefficients(),
-                       objective.parameters(resistant.x, resistant.scale));
-  }
+  if (!objective.layout().shapes.empty() && loss.psi(20) > loss.psi(5))
+    search.try_holding(0, objective.coefficients(), x);
 }
 
 // A level with few rows can have a maximum for each clump of them.
@@ -135,7 +137,10 @@ Solution solve_from_starts(Objective& objective, const BasisModel& model, const 
     search.try_from(annealed(objective, solver, x, first.scale));
   }
   if (few) try_harder_shapes(objective, search, x);
-  if (!traits.convex) try_other_starts(objective, search, starts);
+  if (!traits.convex) {
+    try_other_starts(objective, search, starts);
+    try_without_far_rows(objective, solver, search, starts);
+  }
   // On few rows chance makes clumps. On some more, the look would cost a part of the fit.
   if (!traits.convex && objective.layout().scales > 0 &&
       objective.rows() >= (is_in_doubt(objective, search, first) ? 100 : 2000))

@@ -42,9 +42,10 @@ class NearRows {
   }
 
   /// Moves x to their optimum, and gives the distance in scales. The rest's gradient is renewed,
-  /// and their Hessian too if the curvature is exact.
+  /// and their Hessian too unless the curvature is none. Rows are expected to move about as far as
+  /// `doubt`.
   double improve(const Solver& solver, std::vector<double>& x, Curvature curvature,
-                 double tolerance, double smoothing) {
+                 double tolerance, double doubt) {
     const Index p = anchor_.size();
     const double scale = whole_.scale(x);
     const Evaluation& at = whole_.evaluate(x, curvature);
@@ -53,7 +54,8 @@ class NearRows {
     near_.set_smoothing(whole_.finest_smoothing());
     near_.stand_for(at, x);
     near_.set_tolerance(tolerance);
-    near_.set_first_smoothing(smoothing);
+    // Smoothing is for the rows that will cross the kink, and there may be none.
+    near_.set_first_smoothing(doubt * real(whole_.rows()) < 0.5 ? 0 : doubt);
     near_.begin_attempt(scale / 2);
     solver.minimise(near_, x);
     view(x).head(p) += anchor_;
@@ -72,9 +74,9 @@ class NearRows {
 void improve_cheaply(NearRows& near, Objective& whole, const Solver& solver, std::vector<double>& x,
                      double move) {
   for (int round = 0; round < 8; ++round) {
-    const double smoothing = move / 30;
+    const double doubt = move / 30;
     const double last =
-        std::exchange(move, near.improve(solver, x, Curvature::none, whole.tolerance(), smoothing));
+        std::exchange(move, near.improve(solver, x, Curvature::none, whole.tolerance(), doubt));
     if (!(move < last / 2) || 4 * move * move < last * whole.tolerance()) return;
   }
 }

@@ -57,14 +57,10 @@ std::optional<Group> abandoned_group(Objective& objective, std::span<const doubl
   return group;
 }
 
-double sum_of_rho(const BoundLoss& loss, const Vector& u) {
-  const Block block(1 + loss.outputs());
-  const kernels::Source source{.data = u.data()};
+double sum_of_rho(const BoundLoss& loss, const Vector& residuals, double scale) {
   double sum = 0;
-  for_each_block(0, u.size(), 0, 1, [&](kernels::Rows rows) {
-    kernels::active().pack({&source, 1}, rows, nullptr, block[0]);
-    sum += kernels::active().dot(loss.evaluate(block[0], rows.count, block[1]).rho(), nullptr,
-                                 kernels::padded(rows.count));
+  loss.evaluate_all(span_of(residuals), scale, [&](Index /*first*/, const LossBlock& block) {
+    sum += kernels::active().dot(block.rho(), nullptr, kernels::padded(std::ssize(block.u)));
   });
   return sum;
 }
@@ -78,8 +74,7 @@ bool reseat(const Group& group, const BoundLoss& loss, double scale, std::span<d
   for (Index i = 0; const Index k : judged) own[i++] = residuals[group.rows[k]];
   // Where nearly half of the values are far off, the median is at the edge of the others.
   const double step = densest_clump(to_std(own.cwiseQuotient(rates)), 0.5).middle;
-  const double gain =
-      sum_of_rho(loss, own / scale) - sum_of_rho(loss, (own - step * rates) / scale);
+  const double gain = sum_of_rho(loss, own, scale) - sum_of_rho(loss, own - step * rates, scale);
   if (!(gain > 0.01 * real(own.size()))) return false;
   for (std::size_t k = 0; k < group.rows.size(); ++k)
     residuals[group.rows[k]] -= step * group.rates[k];

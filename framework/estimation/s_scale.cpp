@@ -1,6 +1,6 @@
 #include "framework/estimation/s_scale.hpp"
 
-#include "framework/kernels/block.hpp"
+#include "framework/kernels/kernels.hpp"
 #include "framework/kernels/parallel.hpp"
 #include "framework/kernels/selection.hpp"
 #include "framework/loss/bound_loss.hpp"
@@ -40,16 +40,13 @@ double s_scale(std::span<const double> residuals, double share, double least, do
   const auto excess = [&](double log_scale) {
     std::array<double, 2> sums{};
     const auto chunk = [&](Index first, Index last, double* out) {
-      const kernels::Table& kernel = kernels::active();
-      const Block block(1 + loss.outputs());
-      const kernels::Source source{.data = residuals.data(), .factor = std::exp(-log_scale)};
-      for (Index i = first; i < last; i += kernels::block_rows) {
-        const Index count = std::min(kernels::block_rows, last - i);
-        kernel.pack({&source, 1}, {i, count}, nullptr, block[0]);
-        const LossBlock values = loss.evaluate(block[0], count, block[1]);
-        out[0] += kernel.dot(values.rho(), nullptr, kernels::padded(count));
-        out[1] += kernel.dot(values.psi(), block[0], kernels::padded(count));
-      }
+      const auto add = [&](Index /*first*/, const LossBlock& block) {
+        const Index padded = kernels::padded(std::ssize(block.u));
+        out[0] += kernels::active().dot(block.rho(), nullptr, padded);
+        out[1] += kernels::active().dot(block.psi(), block.u.data(), padded);
+      };
+      loss.evaluate_all(residuals.subspan(first, last - first), std::exp(log_scale),
+                        std::cref(add));
     };
     sum_over_rows(rows, 16, sums, std::cref(chunk));
     return std::pair{sums[0] - (share * real(rows)), sums[1]};

@@ -11,8 +11,6 @@
 namespace mest {
 namespace {
 
-using kernels::block_rows;
-
 constexpr std::size_t finalists = 5;
 
 // Rows held in memory, with residuals relative to a base point, on which candidates are improved.
@@ -112,21 +110,19 @@ class Sample {
   double sum_of_rho(double scale, std::span<double> equations) const {
     const auto chunk = [&](Index first, Index last, double* sums) {
       const kernels::Table& kernel = kernels::active();
-      const Block block(2 + loss_.outputs());
-      for (Index i = first; i < last; i += block_rows) {
-        const Index count = std::min(block_rows, last - i);
-        const Index padded = kernels::padded(count);
-        kernel.multiply(&residuals_[i], nullptr, 1 / scale, padded, block[0]);
-        const LossBlock values = loss_.evaluate(block[0], count, block[2]);
-        sums[0] += kernel.dot(values.rho(), nullptr, padded);
-        if (equations.size() == 1) continue;
-        BoundLoss::reweight(values, 0, block[1]);
-        const kernels::Columns z{&rows_(i, 0), size_, rows_.rows()};
-        kernel.project(z, values.psi(), padded, sums + 1);
-        kernel.gram(z, block[1], padded,
+      const auto add = [&](Index offset, const LossBlock& block) {
+        const Index padded = kernels::padded(std::ssize(block.u));
+        sums[0] += kernel.dot(block.rho(), nullptr, padded);
+        if (equations.size() == 1) return;
+        const Block weights(1);
+        BoundLoss::reweight(block, 0, weights[0]);
+        const kernels::Columns z{&rows_(first + offset, 0), size_, rows_.rows()};
+        kernel.project(z, block.psi(), padded, sums + 1);
+        kernel.gram(z, weights[0], padded,
                     rough_ ? kernels::Precision::rough : kernels::Precision::full,
                     sums + 1 + size_);
-      }
+      };
+      loss_.evaluate_all(span_of(residuals_).subspan(first, last - first), scale, std::cref(add));
     };
     sum_over_rows(count_, loss_.cost() + (std::ssize(equations) / 8), equations, std::cref(chunk));
     return equations[0];

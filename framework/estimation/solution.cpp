@@ -25,7 +25,7 @@ Solution run_solver(Objective& objective, const Solver& solver, std::vector<doub
 
 void evaluate_solution(Objective& objective, Solution& solution) {
   solution.scale = objective.scale(solution.x);
-  solution.objective = objective.evaluate(solution.x, Curvature::none).objective;
+  solution.objective = objective.value(solution.x);
 }
 
 Solution exact_solution(Objective& objective, std::vector<double> x) {

@@ -1,6 +1,5 @@
 #include "framework/estimation/start.hpp"
 
-#include "framework/estimation/concentration.hpp"
 #include "framework/kernels/selection.hpp"
 
 #include <algorithm>
@@ -15,50 +14,19 @@ std::vector<Index> rows_to_assess(const Model& model, double share_below) {
                      std::max<Index>(model.rows() < 20'000 ? 192 : 1024, std::lround(for_tail)), 2);
 }
 
-// Some rows' first derivative and residual at x.
-struct Assessed {
-  Assessed(const BasisModel& model, const Vector& x, std::span<const Index> rows)
-      : x(x), sample(model.gather(span_of(x), rows, 1).topRows(std::ssize(rows))) {}
-
-  Vector x;
-  Matrix sample;
-};
-
-// Takes the median out of the values, along the intercept's column, and returns it.
-double centre(const BasisModel& model, const Assessed& at, Vector& values) {
-  if (!model.has_intercept()) return 0;
-  const double shift = quantile_of(span_of(values.cwiseQuotient(at.sample.col(0)).eval()), 0.5);
-  values -= shift * at.sample.col(0);
-  return shift;
-}
-
-double median_scale(const Vector& values) {
-  return quantile_of_magnitudes(span_of(values), 0.5) / normal_quartile;
-}
-
-// Whether two fits differ far more over all the rows than in a typical one.
-bool differ_by_leverage(const BasisModel& model, const Assessed& a, const Assessed& b) {
-  Vector change = a.sample.col(1) - b.sample.col(1);
-  centre(model, a, change);
-  const Index slopes = model.size() - (model.has_intercept() ? 1 : 0);
-  return (a.x - b.x).tail(slopes).norm() > 1.2 * median_scale(change);
-}
-
-Start assess(const BasisModel& model, const Assessed& at, double share_below) {
-  Vector x = at.x;
-  Vector residuals = at.sample.col(1);
-  const Index count = residuals.size();
-  const double shift = centre(model, at, residuals);
-  double scale = median_scale(residuals);
+Start assess(const BasisModel& model, Vector x, std::span<const Index> rows, double share_below) {
+  const Index count = std::ssize(rows);
+  const Matrix sample = model.gather(span_of(x), rows, 1).topRows(count);
+  const Vector shifts = sample.col(1).cwiseQuotient(sample.col(0));  // Of the intercept.
+  const double shift = model.has_intercept() ? quantile_of(span_of(shifts), 0.5) : 0;
+  const Vector residuals = sample.col(1) - shift * sample.col(0);
+  double scale = quantile_of_magnitudes(span_of(residuals), 0.5) / normal_quartile;
   const double exact = model.exactness(span_of(x));
   if (!(scale > 16 * exact)) scale = residuals.cwiseAbs().mean();
   if (!(scale > 16 * exact) || scale == infinity) scale = std::max(1e3 * exact, 1e-3);
 
   // A shift within the sample's own error would only spoil a fit to all of the rows.
-  double move = shift;
-  if (share_below != 0.5)
-    move =
-        quantile_of(span_of(at.sample.col(1).cwiseQuotient(at.sample.col(0)).eval()), share_below);
+  const double move = share_below == 0.5 ? shift : quantile_of(span_of(shifts), share_below);
   if (model.has_intercept() && std::abs(move) > 3 * scale / std::sqrt(real(count))) x[0] += move;
   return {std::move(x), scale};
 }
@@ -73,7 +41,7 @@ bool is_plain(const Basis& basis, double scale) {
 }  // namespace
 
 Start start_at(const BasisModel& model, const Vector& x) {
-  return assess(model, {model, x, rows_to_assess(model, 0.5)}, 0.5);
+  return assess(model, x, rows_to_assess(model, 0.5), 0.5);
 }
 
 Start start_at_densest(const Model& model, Vector x) {
@@ -95,16 +63,15 @@ Start start_at_densest(const Model& model, Vector x) {
 Starts find_starts(const BasisModel& model, double share_below, bool one_optimum) {
   const std::vector<Index> rows = rows_to_assess(model, share_below);
   const Vector& least_squares = model.basis().least_squares;
-  const Assessed at_least_squares(model, least_squares, rows);
   std::optional<Start> efficient;
-  if (least_squares.allFinite()) efficient = assess(model, at_least_squares, share_below);
+  if (least_squares.allFinite()) efficient = assess(model, least_squares, rows, share_below);
   if (one_optimum && efficient && is_plain(model.basis(), efficient->scale))
     return {.candidates = {std::move(*efficient)}};
 
   const ResistantFit resistant = concentrate(model);
   Starts starts;
-  const Assessed at_resistant(model, resistant.x, rows);
-  starts.candidates.push_back(assess(model, at_resistant, share_below));
+  starts.cores = resistant.cores;
+  starts.candidates.push_back(assess(model, resistant.x, rows, share_below));
   if (resistant.spread <= 16 * model.exactness(span_of(resistant.x))) starts.exact = resistant.x;
   if (!efficient) return starts;
   // A response that is huge in a few rows leaves least squares with no digits for the others.
@@ -112,12 +79,11 @@ Starts find_starts(const BasisModel& model, double share_below, bool one_optimum
   starts.disagree =
       scale < 0.7 * efficient->scale || model.rounding(span_of(least_squares), 0) > scale;
   const double apart = (starts.candidates[0].x - efficient->x).norm();
-  starts.has_leverage = !one_optimum && differ_by_leverage(model, at_resistant, at_least_squares);
   starts.are_rivals = apart > 0.7 * scale && scale < 1.1 * efficient->scale;
   starts.candidates.insert(starts.disagree ? starts.candidates.end() : starts.candidates.begin(),
                            std::move(*efficient));
   if (const auto& through = model.basis().through_wild_rows) {
-    starts.candidates.push_back(assess(model, {model, *through, rows}, share_below));
+    starts.candidates.push_back(assess(model, *through, rows, share_below));
     starts.are_rivals = true;
   }
   return starts;

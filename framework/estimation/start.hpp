@@ -1,15 +1,13 @@
 // Starting values from a small sample of the rows, which outliers in x or y do not capture.
 #pragma once
 
+#include "framework/estimation/concentration.hpp"
 #include "framework/model/basis_model.hpp"
 
 #include <optional>
 #include <vector>
 
 namespace mest {
-
-/// The median of |u| under normal noise.
-inline constexpr double normal_quartile = 0.6744897501960817;
 
 struct Start {
   Vector x;
@@ -20,12 +18,12 @@ struct Starts {
   /// Least squares and a resistant fit, the better first. Any that follow are less likely.
   std::vector<Start> candidates;
   bool disagree = false;
-  /// They differ mostly in a few rows that lie far out in x.
-  bool has_leverage = false;
   /// They lie far apart, yet fit most rows equally well.
   bool are_rivals = false;
   /// A fit through much of the sample, to rounding, if one turned up.
   std::optional<Vector> exact = {};
+  /// Found along with the resistant fit.
+  std::vector<Core> cores = {};
 };
 
 /// A start at x itself, with the scale of its residuals in a sample.

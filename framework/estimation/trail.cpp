@@ -12,7 +12,7 @@ void Trail::add(Objective& objective, std::span<const double> x) {
   const double reached = objective.evaluate(x, Curvature::none).objective;
   const double gain = std::exchange(objective_, reached) - reached;
   const bool far_out = view(x).tail(shapes).lpNorm<Eigen::Infinity>() > 3;
-  const bool level = far_out && move > 0.01 && gain < 2e-4;
+  const bool level = far_out && move > 0.01 && gain < level_gain_;
   // Gains that grow are those of a search that is leaving the plateau.
   if (level && (level_steps_ == 0 || gain > first_level_gain_)) {
     level_steps_ = 0;

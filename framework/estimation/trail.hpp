@@ -8,6 +8,9 @@ namespace mest {
 
 class Trail {
  public:
+  /// A step that gains less log-likelihood than this is level.
+  explicit Trail(double level_gain) : level_gain_(level_gain) {}
+
   /// After each iteration, whose last pass was at x.
   void add(Objective& objective, std::span<const double> x);
 
@@ -17,6 +20,7 @@ class Trail {
   [[nodiscard]] bool passes(const Objective& objective, std::span<const double> x) const;
 
  private:
+  double level_gain_;
   std::vector<Vector> points_;
   double objective_ = infinity;
   double first_level_gain_ = infinity;

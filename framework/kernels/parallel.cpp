@@ -71,7 +71,7 @@ void sum_over_rows(Index rows, Index row_cost, std::span<double> sums, const Chu
   // that leaves enough chunks.
   const Index chunk_cost =
       std::max(least_chunk_cost,
-               std::clamp(rows * row_cost / 16, 64 * std::ssize(sums), 1024 * std::ssize(sums)));
+               std::clamp(rows * row_cost / 16, 128 * std::ssize(sums), 1024 * std::ssize(sums)));
   const Index grain = std::max(chunk_cost / (row_cost * block_rows), blocks / most_chunks) + 1;
   const tbb::blocked_range<Index> range(0, blocks, grain);
   Partial total(rows, sums, chunk, join);

@@ -46,6 +46,19 @@ LossBlock BoundLoss::evaluate(const double* u, Index count, double* outputs) con
   return block;
 }
 
+void BoundLoss::evaluate_all(std::span<const double> residuals, double scale,
+                             const Visitor& visit) const {
+  const Block block(1 + outputs());
+  const double factor = 1 / scale;
+  for_each_block(0, std::ssize(residuals), 0, 1, [&](kernels::Rows rows) {
+    const Index whole = rows.count - (rows.count % kernels::lanes);
+    kernels::active().multiply(&residuals[rows.first], nullptr, factor, whole, block[0]);
+    for (Index i = whole; i < kernels::padded(rows.count); ++i)
+      block[0][i] = i < rows.count ? residuals[rows.first + i] * factor : 0;
+    visit(rows.first, evaluate(block[0], rows.count, block[1]));
+  });
+}
+
 LossValues BoundLoss::at(double u) const {
   const Block memory(1 + outputs());
   std::fill_n(memory[0], kernels::lanes, u);

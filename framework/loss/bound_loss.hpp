@@ -2,6 +2,7 @@
 
 #include <mest/loss.hpp>
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -30,6 +31,9 @@ class BoundLoss {
 
   /// For up to a block of rows. `u` must be padded, and the results are padded with zeros.
   LossBlock evaluate(const double* u, Index count, double* outputs) const;
+  /// The same at residuals / scale, for any number of rows. `visit` is told each block's first row.
+  using Visitor = std::function<void(Index first, const LossBlock& block)>;
+  void evaluate_all(std::span<const double> residuals, double scale, const Visitor& visit) const;
   [[nodiscard]] LossValues at(double u) const;
 
   /// The IRLS weight (psi(u) - psi(0)) / u, which is never negative, for an evaluated block.

@@ -118,20 +118,35 @@ bool Objective::is_here(const Where& where, std::span<const double> x) const {
   return where.scale == scale_ && where.smoothing == smoothing_ && std::ranges::equal(where.x, x);
 }
 
+// Whether the last pass differs from one at x only by a smoothing, which added less than this.
+bool Objective::is_smoothed_here(std::span<const double> x, double bias) const {
+  const Where& last = last_.where;
+  return smoothing_ == 0 && last.scale == scale_ &&
+         square(last.smoothing) * std::abs(last_.moments.psi_slope) < bias &&
+         std::ranges::equal(last.x, x);
+}
+
+double Objective::value(std::span<const double> x) {
+  const Evaluation& last = last_.evaluation;
+  const bool serves = !is_linear_programme() && is_smoothed_here(x, last.objective_rounding / 4);
+  return (serves ? last : evaluate(x, Curvature::none)).objective;
+}
+
 const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curvature) {
   const Curvature known = last_.evaluation.curvature;
   const bool serves = curvature == Curvature::none || curvature == known ||
                       (curvature == Curvature::pooled && is_hessian(known)) ||
                       (curvature == Curvature::rough && known == Curvature::exact);
   if (serves && is_here(last_.where, x)) return last_.evaluation;
-  // A smoothing that rounding hides is none.
-  const Where& last = last_.where;
-  if (serves && smoothing_ == 0 && last.scale == scale_ && !feels_kink(last_.evaluation) &&
-      square(last.smoothing) * std::abs(last_.moments.psi_slope) < epsilon * real(rows()) &&
-      std::ranges::equal(last.x, x)) {
+  if (serves && !feels_kink(last_.evaluation) && is_smoothed_here(x, epsilon * real(rows())))
     return last_.evaluation;
-  }
-  return evaluate(x, curvature, {});
+  if (curvature != Curvature::exact || !is_here(lowest_.where, x))
+    return evaluate(x, curvature, {});
+  if (!is_here(last_.where, x)) evaluate(x, Curvature::none, {});
+  last_.evaluation.curvature = curvature;
+  last_.evaluation.hessian = lowest_.hessian;
+  last_.factorised.reset();
+  return last_.evaluation;
 }
 
 const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curvature,

@@ -109,6 +109,8 @@ class Objective final : public Problem {
   /// Makes a pass whatever the last one was, and shows it each block.
   const Evaluation& evaluate(std::span<const double> x, Curvature curvature,
                              const BlockVisitor& visit);
+  /// The objective itself, for which a last pass with a slight enough smoothing will do.
+  double value(std::span<const double> x);
   /// What judge() sees of a problem that is no linear programme.
   const Evaluation& evaluate_as_judged(std::span<const double> x);
   /// Of the last pass.
@@ -140,6 +142,7 @@ class Objective final : public Problem {
   };
 
   [[nodiscard]] bool is_here(const Where& where, std::span<const double> x) const;
+  [[nodiscard]] bool is_smoothed_here(std::span<const double> x, double bias) const;
   [[nodiscard]] std::span<const double> head(std::span<const double> x) const {
     return x.first(coefficients());
   }
@@ -180,6 +183,12 @@ class Objective final : public Problem {
     double allowance = 0;
     double rounding = 0;
   } certificate_;
+  // The lowest point that passed the test, to which a search returns after trying other starts.
+  struct {
+    Where where;
+    double objective = infinity;
+    std::vector<double> hessian;
+  } lowest_;
 
   int iterations_ = 0;
   int attempt_began_ = 0;
@@ -207,7 +216,9 @@ std::vector<double> within_bounds(const Problem& problem, const Vector& x);
 std::vector<Index> free_parameters(const Problem& problem, std::span<const double> x,
                                    const Evaluation& evaluation);
 
-/// The Hessian among the free parameters, plus `ridge` times a curvature that is natural for each.
+/// A parameter's own curvature, plus `ridge` times one that is natural for it.
+double ridged_diagonal(const Problem& problem, const Evaluation& evaluation, Index j, double ridge);
+/// The Hessian among the free parameters, with that diagonal.
 Matrix ridged_hessian(const Problem& problem, const Evaluation& evaluation,
                       std::span<const Index> free, double ridge);
 

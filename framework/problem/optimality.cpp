@@ -58,12 +58,17 @@ std::vector<Index> free_parameters(const Problem& problem, std::span<const doubl
   return free;
 }
 
+double ridged_diagonal(const Problem& problem, const Evaluation& evaluation, Index j,
+                       double ridge) {
+  const double own = hessian_of(evaluation)(j, j);
+  return own + (ridge * (std::abs(own) + real(problem.rows()) / square(evaluation.units[j])));
+}
+
 Matrix ridged_hessian(const Problem& problem, const Evaluation& evaluation,
                       std::span<const Index> free, double ridge) {
   Matrix hessian = hessian_of(evaluation)(free, free);
-  for (Index j = 0; j < hessian.rows(); ++j) {
-    hessian(j, j) += ridge * (std::abs(hessian(j, j)) +
-                              real(problem.rows()) / square(evaluation.units[free[j]]));
+  for (Index k = 0; const Index j : free) {
+    hessian.diagonal()[k++] = ridged_diagonal(problem, evaluation, j, ridge);
   }
   return hessian;
 }
@@ -115,7 +120,11 @@ Verdict Objective::judge(std::span<const double> x) {
   const Evaluation& at = evaluate_as_judged(x);
   if (at.objective == infinity) return {false, infinity};
   const double distance = std::sqrt(squared_decrement(*this, x, at) / at.information);
-  return {distance <= tolerance_ + at.distance_rounding, distance};
+  const bool converged = distance <= tolerance_ + at.distance_rounding;
+  const bool dear = at.curvature == Curvature::exact && coefficients() > 10 && !other_rows_;
+  if (converged && dear && at.objective < lowest_.objective)
+    lowest_ = {last_.where, at.objective, at.hessian};
+  return {converged, distance};
 }
 
 BandStep Objective::solve_band(std::span<const double> x, Index band_rows) {
