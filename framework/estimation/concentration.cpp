@@ -40,11 +40,12 @@ class Concentration {
     summaries_.resize(size_ + 1);
     const auto summarise_some = [&](Index job) {
       for (Index j = job * job_columns; j <= size_ && j < (job + 1) * job_columns; ++j)
-        summaries_[j] = summarise(j);
+        summaries_[j] = summarise(&rows_(0, j));
     };
     for_each_job((size_ / job_columns) + 1, std::cref(summarise_some));
     Eigen::ArrayXd remoteness = Eigen::ArrayXd::Zero(rows_.rows());
     for (Index j = 0; j < size_; ++j) remoteness += squared_deviations(rows_.col(j), summaries_[j]);
+    remoteness.head(count_).maxCoeff(&remotest_);
     // Only far responses count against a row: to keep just the middle ones would flatten the fit.
     step(remoteness + (squared_deviations(residuals_, summaries_.back()) - 9).max(0),
          std::max(0.5, share_));
@@ -56,14 +57,27 @@ class Concentration {
     }
   }
 
-  [[nodiscard]] ResistantFit fit() const {
+  // Each direction has a mean square of 1, so one in which most rows lie closer is stretched.
+  [[nodiscard]] ResistantFit fit(const Vector& least_squares) const {
     ResistantFit found{x_, spread_, {}};
-    // Each coordinate has a mean square of 1. A sample from a normal one seldom looks this narrow.
+    const auto consider = [&](const auto& direction, const Summary& summary, double narrow) {
+      if (summary.median_deviation > 1e-9 && summary.median_deviation < narrow * normal_quartile)
+        found.cores.push_back({direction, summary.median, summary.median_deviation});
+    };
     const double chance = std::sqrt((0.7 + (2 * std::log(real(size_)))) / real(count_));
-    const double narrow = std::clamp(1 - chance, 0.8, 0.9) * normal_quartile;
-    for (Index j = 1; j < size_; ++j) {
-      const auto [median, deviation, spread] = summaries_[j];
-      if (deviation > 1e-9 && deviation < narrow) found.cores.push_back({j, median, deviation});
+    for (Index j = 1; j < size_; ++j)
+      consider(Vector::Unit(size_, j), summaries_[j], std::clamp(1 - chance, 0.8, 0.9));
+    // Rows that are a little far in many columns show only along a direction of their own.
+    if (size_ <= 2) return found;
+    for (Vector direction :
+         {Vector(x_ - least_squares), Vector(rows_.row(remotest_).head(size_))}) {
+      direction[0] = 0;
+      direction.normalize();
+      if (!direction.allFinite()) continue;
+      Vector values(rows_.rows());
+      kernels::active().combine(columns_of(rows_, size_), direction.data(), nullptr, rows_.rows(),
+                                values.data());
+      consider(direction, summarise(values.data()), 0.8);
     }
     return found;
   }
@@ -73,9 +87,9 @@ class Concentration {
     return {column, column + count_};
   }
 
-  [[nodiscard]] Summary summarise(Index j) const {
-    const double centre = quantile_of(filled(&rows_(0, j)), 0.5);
-    const Vector deviations = (rows_.col(j).head(count_).array() - centre).abs();
+  [[nodiscard]] Summary summarise(const double* column) const {
+    const double centre = quantile_of(filled(column), 0.5);
+    const Vector deviations = (view(filled(column)).array() - centre).abs();
     const double reach = quantile_of(span_of(deviations), 0.5);
     // The mean serves an indicator, most of whose rows are at its median.
     return {centre, reach, std::max(reach, 0.1 * deviations.mean())};
@@ -113,12 +127,15 @@ class Concentration {
   Matrix rows_;
   Vector residuals_;
   std::vector<Summary> summaries_;
+  Index remotest_ = 0;
   double share_;
   double spread_ = infinity;
 };
 
 }  // namespace
 
-ResistantFit concentrate(const BasisModel& model) { return Concentration(model).fit(); }
+ResistantFit concentrate(const BasisModel& model) {
+  return Concentration(model).fit(model.basis().least_squares);
+}
 
 }  // namespace mest

@@ -7,9 +7,9 @@ namespace mest {
 /// The median of |u| under normal noise.
 inline constexpr double normal_quartile = 0.6744897501960817;
 
-/// Where most rows lie in one of the model's coordinates, if far rows have stretched it.
+/// Where most rows lie along a unit direction that far rows have stretched.
 struct Core {
-  Index column;
+  Vector direction;
   double centre;
   double median_deviation;
 };

@@ -1,4 +1,4 @@
-// Rows far out in one column can hold a likelihood at a maximum that suits none of the other rows.
+// Rows far out in x can hold a likelihood at a maximum that suits none of the other rows.
 #pragma once
 
 #include "framework/estimation/start.hpp"
