@@ -207,6 +207,48 @@ BOOST_AUTO_TEST_CASE(rows_of_bad_leverage_hide_no_better_maximum,
   }
 }
 
+// The far rows are too few, or too near, for a small sample to resist them.
+BOOST_AUTO_TEST_CASE(slight_leverage_hides_no_better_maximum,
+                     *boost::unit_test::label("monte_carlo")) {
+  struct Case {
+    Index rows, columns, far_rows;
+    double shift, slope;
+  };
+  const Options options{.inference = Inference::none};
+  for (const auto [rows, columns, far_rows, shift, slope] :
+       {Case{900, 6, 3, 50, 0.3}, Case{300, 1, 2, 45, 0.35}, Case{7000, 15, 1100, 4, 5}}) {
+    for (std::uint64_t seed = 0; seed < 12; ++seed) {
+      const Distribution normal(Gaussian{});
+      MatrixXd x = vector_of(normal.sample(rows * columns, seed)).reshaped(rows, columns);
+      const VectorXd y = slope * x.rowwise().sum() + vector_of(normal.sample(rows, seed + 99));
+      x.col(0).head(far_rows).array() += shift;
+      const VectorXd errors = y - slope * x.rowwise().sum();
+      const double at_truth = fit(MatrixXd(rows, 0), errors, Cauchy{}, options).objective();
+      BOOST_TEST(fit(x, y, Cauchy{}, options).objective() < at_truth, rows << ", seed " << seed);
+    }
+  }
+}
+
+// Under normal noise no honest error is far below that of least squares.
+BOOST_AUTO_TEST_CASE(a_narrow_part_does_not_settle_on_rows_that_line_up_by_chance,
+                     *boost::unit_test::label("monte_carlo")) {
+  const Options options{.inference = Inference::coefficients};
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const Sample sample = make_sample(600, 30, seed, Gaussian{});
+    const Fit found = fit(sample.x, sample.y, ContaminatedNormal{}, options);
+    BOOST_TEST_REQUIRE(found.converged());
+    BOOST_TEST(found.std_errors()[2] > fit(sample.x, sample.y, Gaussian{}).std_errors()[2] / 5,
+               "seed " << seed);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_precise_minority_that_is_no_chance_is_kept) {
+  Sample sample = make_sample(300, 3, 1, Gaussian{});
+  sample.y.head(45) = (sample.design() * sample.truth).head(45) + random_vector(45, -0.01, 0.01, 1);
+  const Fit found = fit(sample.x, sample.y, ContaminatedNormal{}, {.inference = Inference::none});
+  BOOST_TEST(difference(vector_of(found.estimates()), sample.truth) < 0.01);
+}
+
 // With all its rows in the wide part, a level would settle on their mean.
 BOOST_AUTO_TEST_CASE(a_rare_level_takes_the_larger_of_its_clumps) {
   for (std::uint64_t seed = 0; seed < 6; ++seed) {

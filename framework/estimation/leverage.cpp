@@ -75,9 +75,11 @@ std::optional<Start> start_without_far_rows(const Objective& objective, const So
   on_near.set_scale(scale);
   std::vector<double> found = on_near.parameters(Vector::Zero(p), scale);
   for (Index j = on_near.layout().first_shape(); j < on_near.size(); ++j) on_near.pin(j, found[j]);
-  on_near.begin_attempt(1e-6 * scale);
+  // The search that follows tells a collapse by how far the scale falls from its start.
+  const double least_scale = 1e-3 * scale;
+  on_near.begin_attempt(least_scale);
   solver.minimise(on_near, found);
-  return Start{view(x).head(p) + view(found).head(p), on_near.scale(found)};
+  return Start{view(x).head(p) + view(found).head(p), std::max(on_near.scale(found), least_scale)};
 }
 
 }  // namespace mest

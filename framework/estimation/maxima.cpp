@@ -41,6 +41,10 @@ bool is_hopeless(Objective& objective, std::span<const double> x) {
 }
 
 bool Search::Attempt::beats(const Attempt& other) const {
+  if (arrived() && other.arrived()) {
+    if (peak.is_spike_beside(other.peak)) return false;
+    if (other.peak.is_spike_beside(peak)) return true;
+  }
   const auto rank = [](const Attempt& attempt) {
     return std::tuple{attempt.arrived(), attempt.interior,
                       attempt.solution.ending == Ending::collapsed};
@@ -52,7 +56,10 @@ bool Search::Attempt::beats(const Attempt& other) const {
 
 void Search::try_from(std::vector<double> x) {
   Attempt attempt = run(std::move(x));
-  if (attempt.arrived()) least_ = std::min(least_, attempt.solution.objective);
+  if (attempt.arrived() && !attempt.peak.rests_on_few_rows) {
+    least_ = std::min(least_, attempt.solution.objective);
+    if (!best_broad_ || attempt.beats(*best_broad_)) best_broad_ = attempt;
+  }
   const auto is_new = [&](const Solution& known) {
     const Vector apart = view(known.x) - view(attempt.solution.x);
     return apart.tail(std::ssize(objective_.layout().shapes)).norm() > 0.1;
@@ -82,16 +89,42 @@ void Search::try_holding(Index first, Index last, std::vector<double> x) {
   if (held.arrived()) try_from(std::move(held.solution.x));
 }
 
-Solution Search::finish() {
-  Attempt best = std::move(*best_);
-  best.solution.limit_is_higher = best.interior && least_ < best.solution.objective - 2;
-  if (best.interior) return std::move(best.solution);
+Solution Search::finish(const std::vector<double>& start) {
   trails_.clear();
   hopeless_scale_ = 0;
-  best = moved_to_limits(std::move(best));
-  // The plateau led to no limit, so it must be crossed step by step.
-  if (best.levelled) best = moved_to_limits(run(std::move(best.solution.x), false));
+  Attempt best = settled(*best_);
+  std::optional<Attempt> limit = limit_that_beats(best.peak, start);
+  if (limit && best_broad_ && best_broad_->interior) {
+    for (Index j = 0; j < objective_.size(); ++j) objective_.release(j);
+    best = *best_broad_;
+  } else if (limit) {
+    best = settled(std::move(*limit));
+  }
+  best.solution.limit_is_higher = best.interior && least_ < best.solution.objective - 2;
   return std::move(best.solution);
+}
+
+Search::Attempt Search::settled(Attempt attempt) {
+  attempt = moved_to_limits(std::move(attempt));
+  if (!attempt.levelled) return attempt;
+  // The plateau led to no limit, so it must be crossed step by step.
+  return moved_to_limits(run(std::move(attempt.solution.x), false));
+}
+
+std::optional<Search::Attempt> Search::limit_that_beats(const Peak& peak,
+                                                        const std::vector<double>& start) {
+  if (!peak.rests_on_few_rows) return std::nullopt;
+  for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j) {
+    if (objective_.is_pinned(j)) continue;
+    for (const double bound : {objective_.lower_bounds()[j], objective_.upper_bounds()[j]}) {
+      std::vector<double> x = start;
+      objective_.pin(j, x[j] = bound);
+      Attempt limit = run(std::move(x));
+      if (limit.arrived() && peak.is_spike_beside(limit.peak)) return limit;
+      objective_.release(j);
+    }
+  }
+  return std::nullopt;
 }
 
 Search::Attempt Search::moved_to_limits(Attempt attempt) {
@@ -104,6 +137,7 @@ Search::Attempt Search::moved_to_limits(Attempt attempt) {
   std::ranges::stable_sort(shapes, {}, [&](Index j) { return -std::abs(start[j]); });
   for (const Index j : shapes) {
     const Solution& from = attempt.solution;
+    if (objective_.is_pinned(j)) continue;
     if (!attempt.levelled && !std::ranges::contains(undetermined_shapes(objective_, from.x), j))
       continue;
     const double lowest = objective_.lower_bounds()[j];
@@ -168,7 +202,7 @@ bool Search::has_collapsed(const Solution& solution, double least_scale, double 
 // Whether the search is settling on a point far below the best maximum.
 bool Search::is_outclassed(std::span<const double> x) {
   // Several shapes have plateaus, from which a search can still climb far.
-  if (keep_ == Keep::all || !best_ || !best_->interior || !objective_.loss().traits().smooth ||
+  if (keep_ == Keep::all || !best_ || !found_interior() || !objective_.loss().traits().smooth ||
       objective_.layout().shapes.size() > 1)
     return false;
   const Evaluation& at = objective_.evaluate(x, Curvature::none);
@@ -229,6 +263,7 @@ void Search::assess(Attempt& attempt, double least_scale, double first_scale) {
     attempt.interior &= !objective_.is_at_bound(solution.x, j);
   }
   evaluate_solution(objective_, solution);
+  if (attempt.arrived()) attempt.peak = peak_at(objective_, solution.x);
 }
 
 }  // namespace mest

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "framework/estimation/solution.hpp"
+#include "framework/estimation/spike.hpp"
 #include "framework/estimation/trail.hpp"
 #include "framework/problem/objective.hpp"
 
@@ -27,18 +28,22 @@ class Search {
   void give_up_below(double scale) { hopeless_scale_ = scale; }
 
   [[nodiscard]] const Solution& best() const { return best_->solution; }
-  [[nodiscard]] bool found_interior() const { return best_->interior; }
+  [[nodiscard]] bool found_interior() const {
+    return best_->interior && !best_->peak.rests_on_few_rows;
+  }
   /// Those whose shapes differ, the best first.
   [[nodiscard]] const std::vector<Solution>& interior_maxima() const { return interior_; }
 
-  /// The best, with any shape that the likelihood no longer feels put at its limit.
-  Solution finish();
+  /// The best, with any shape that the likelihood no longer feels put at its limit. One that may be
+  /// a spike must beat the limits that are reached from `start`.
+  Solution finish(const std::vector<double>& start);
 
  private:
   struct Attempt {
     Solution solution;
     bool interior = false;
     bool levelled = false;  ///< It stopped on a plateau, short of a limit of the shapes.
+    Peak peak = {};
 
     [[nodiscard]] bool arrived() const { return solution.converged() || levelled; }
     [[nodiscard]] bool beats(const Attempt& other) const;
@@ -51,16 +56,19 @@ class Search {
   Attempt run(std::vector<double> x, bool may_level = true);
   void assess(Attempt& attempt, double least_scale, double first_scale);
   Attempt moved_to_limits(Attempt attempt);
+  Attempt settled(Attempt attempt);
+  std::optional<Attempt> limit_that_beats(const Peak& peak, const std::vector<double>& start);
 
   Objective& objective_;
   const Solver& solver_;
   Keep keep_;
   std::optional<Attempt> best_;
+  std::optional<Attempt> best_broad_;  // Of those that rest on more than a few rows.
   std::vector<Solution> interior_;
   std::vector<Trail> trails_;  // Of the searches that got somewhere, with nothing held.
   double hopeless_scale_ = 0;
   double least_rounding_ = infinity;  // At any of the starts.
-  double least_ = infinity;           // Of the objectives that converged.
+  double least_ = infinity;           // Of the objectives that converged on more than a few rows.
 };
 
 }  // namespace mest

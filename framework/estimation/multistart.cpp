@@ -79,7 +79,8 @@ void try_other_starts(const Objective& objective, Search& search, const Starts& 
 
 void try_without_far_rows(const Objective& objective, const Solver& solver, Search& search,
                           const Starts& starts) {
-  if (search.best().ending == Ending::not_finite) return;
+  const Ending ending = search.best().ending;
+  if (ending == Ending::not_finite || ending == Ending::collapsed) return;
   const auto start = start_without_far_rows(objective, solver, search.best().x, starts.cores);
   if (!start) return;
   const std::vector<double> x = objective.parameters(start->x, start->scale);
@@ -146,7 +147,7 @@ Solution solve_from_starts(Objective& objective, const BasisModel& model, const 
       objective.rows() >= (is_in_doubt(objective, search, first) ? 100 : 2000))
     try_densest_clump(objective, search);
   if (!traits.convex) try_reseating(objective, model, search);
-  Solution best = search.finish();
+  Solution best = search.finish(x);
   evaluate_solution(objective, best);
   return best;
 }
