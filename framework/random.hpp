@@ -26,8 +26,12 @@ constexpr double uniform(std::uint64_t stream, std::uint64_t counter) {
 /// come sorted or periodic, so a sample takes neither the first rows nor evenly spaced ones.
 template <class Integer>
 constexpr Integer stratified(std::uint64_t stream, Integer part, Integer parts, Integer total) {
-  const Integer first = part * total / parts;
-  const Integer length = ((part + 1) * total / parts) - first;
+  // Doubles divide several times as fast as integers.
+  const auto start = [&](Integer k) {
+    return static_cast<Integer>(static_cast<double>(k * total) / static_cast<double>(parts));
+  };
+  const Integer first = start(part);
+  const Integer length = start(part + 1) - first;
   return first + static_cast<Integer>(uniform(stream, part) * static_cast<double>(length));
 }
 

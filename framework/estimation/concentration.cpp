@@ -58,21 +58,24 @@ class Concentration {
   }
 
   // Each direction has a mean square of 1, so one in which most rows lie closer is stretched.
-  [[nodiscard]] ResistantFit fit(const Vector& least_squares) const {
+  [[nodiscard]] ResistantFit fit(const BasisModel& model) const {
     ResistantFit found{x_, spread_, {}};
     const auto consider = [&](const auto& direction, const Summary& summary, double narrow) {
       if (summary.median_deviation > 1e-9 && summary.median_deviation < narrow * normal_quartile)
         found.cores.push_back({direction, summary.median, summary.median_deviation});
     };
     const double chance = std::sqrt((0.7 + (2 * std::log(real(size_)))) / real(count_));
-    for (Index j = 1; j < size_; ++j)
+    Vector varies = Vector::Zero(size_);  // The rows of a rare level are not far rows.
+    for (Index j = 1; j < size_; ++j) {
+      if (model.design().is_indicator(model.basis().kept[j])) continue;
+      varies[j] = 1;
       consider(Vector::Unit(size_, j), summaries_[j], std::clamp(1 - chance, 0.8, 0.9));
+    }
     // Rows that are a little far in many columns show only along a direction of their own.
-    if (size_ <= 2) return found;
+    if (varies.sum() < 2) return found;
     for (Vector direction :
-         {Vector(x_ - least_squares), Vector(rows_.row(remotest_).head(size_))}) {
-      direction[0] = 0;
-      direction.normalize();
+         {Vector(x_ - model.basis().least_squares), Vector(rows_.row(remotest_).head(size_))}) {
+      direction = direction.cwiseProduct(varies).normalized();
       if (!direction.allFinite()) continue;
       Vector values(rows_.rows());
       kernels::active().combine(columns_of(rows_, size_), direction.data(), nullptr, rows_.rows(),
@@ -134,8 +137,6 @@ class Concentration {
 
 }  // namespace
 
-ResistantFit concentrate(const BasisModel& model) {
-  return Concentration(model).fit(model.basis().least_squares);
-}
+ResistantFit concentrate(const BasisModel& model) { return Concentration(model).fit(model); }
 
 }  // namespace mest

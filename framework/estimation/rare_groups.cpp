@@ -3,6 +3,8 @@
 #include "framework/kernels/selection.hpp"
 
 #include <algorithm>
+#include <unordered_map>
+#include <utility>
 
 namespace mest {
 namespace {
@@ -14,14 +16,36 @@ struct Group {
   std::vector<double> rates;
 };
 
-// A column that is at its centre in most rows, as an indicator is.
-std::optional<Group> column_group(const BasisModel& model, Index kept) {
+// The rows in which a column can be off its centre. A factor is sorted into its levels only once.
+class Supports {
+ public:
+  explicit Supports(const RowSet& rows) : rows_(rows) {}
+
+  std::span<const Index> of(const kernels::Source& source) {
+    if (source.codes == nullptr || source.shift != 0) {
+      if (every_row_.empty()) every_row_ = sample_rows(rows_.size, rows_.size, 0);
+      return every_row_;
+    }
+    if (std::exchange(codes_, source.codes) != source.codes) {
+      levels_.clear();
+      for (Index i = 0; i < rows_.size; ++i) levels_[codes_[rows_.data_row(i)]].push_back(i);
+    }
+    return levels_[source.level];
+  }
+
+ private:
+  const RowSet& rows_;
+  std::vector<Index> every_row_;
+  const double* codes_ = nullptr;
+  std::unordered_map<double, std::vector<Index>> levels_;
+};
+
+std::optional<Group> column_group(const BasisModel& model, Index kept, Supports& supports) {
   const Design& design = model.design();
   const Index column = model.basis().kept[kept];
-  if (design.generator || design.sources[column].is_constant() || design.spreads[column] > 0)
-    return std::nullopt;
+  if (!design.is_indicator(column)) return std::nullopt;
   Group group;
-  for (Index i = 0; i < model.rows(); ++i) {
+  for (const Index i : supports.of(design.sources[column])) {
     const double value = design.value(i, column);
     if (value == 0) continue;
     group.rows.push_back(i);
@@ -97,7 +121,8 @@ bool reseat_rare_groups(Objective& objective, const BasisModel& model, std::vect
     }
     moved |= reseat(*group, loss, objective.scale(x), residuals, x);
   };
-  for (Index j = 0; j < model.size(); ++j) try_group(column_group(model, j));
+  Supports supports(*model.design().rows);
+  for (Index j = 0; j < model.size(); ++j) try_group(column_group(model, j, supports));
   // Only a robust loss gives a row no weight at all.
   if (objective.loss().traits().robust) try_group(abandoned_group(objective, x));
   return moved;

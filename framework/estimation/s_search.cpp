@@ -155,7 +155,7 @@ Index subset_count(Index rows, Index coefficients, Effort effort) {
   // Enough to draw a clean one from half-bad data but once in 1000, up to a limit. On few rows the
   // S-scale has many shallow minima, and subsets are cheap.
   const double for_breakdown = std::log(1e-3) / std::log1p(-std::exp2(-real(coefficients)));
-  const double limit = std::clamp(1e6 / square(real(coefficients)), 20.0, 500.0);
+  const double limit = std::clamp(1e6 / square(real(coefficients)), 3.0, 500.0);
   const double for_depth =
       effort == Effort::deepest_valley ? std::min(1e5 / real(rows), 2 * limit) : 0;
   return static_cast<Index>(std::max(std::min(for_breakdown, limit), for_depth));
@@ -164,8 +164,9 @@ Index subset_count(Index rows, Index coefficients, Effort effort) {
 Start search_s_estimate(const Model& model, const Starts& others, Effort effort,
                         std::uint64_t seed) {
   const bool deep = effort == Effort::deepest_valley;
-  const std::size_t kept = deep ? 2 * finalists : 3;
   const Index size = model.size();
+  // On very many columns hardly any subset is clean, and the other starts do the work.
+  const std::size_t kept = size > 100 ? 2 : (deep ? 2 * finalists : 3);
   const Vector& base = others.candidates.front().x;
   Sample small(model, base, 200 + (10 * size), seed);
   std::vector<Start> best;
@@ -190,7 +191,7 @@ Start search_s_estimate(const Model& model, const Starts& others, Effort effort,
   const int patience = static_cast<int>(std::clamp<Index>(2'000'000 / (size * size), 10, 200));
   for (Start& candidate : best)
     small.refine(candidate, deep && small.is_whole() ? patience : 5, 1e-4);
-  keep_best(best, finalists);
+  keep_best(best, std::min(kept + 1, finalists));
   if (small.is_whole()) return best.front();
 
   Sample large(model, base, 4000 + (10 * size), seed + 1);

@@ -1,11 +1,13 @@
 // A vertex fits as many rows exactly as there are coefficients: the basis. Each pivot releases the
 // row with the steepest edge and follows that edge through as many kinks as still descend, as
 // Barrodale and Roberts (1973) do. The first basis is of the coefficients' own axes, which cost
-// nothing to leave.
+// nothing to leave, unless the start is itself a vertex.
 #include "framework/problem/simplex.hpp"
 
 #include "framework/kernels/parallel.hpp"
 #include "framework/random.hpp"
+
+#include <Eigen/LU>
 
 #include <algorithm>
 #include <utility>
@@ -14,6 +16,8 @@ namespace mest {
 namespace {
 
 constexpr Index axis = -1;
+// From this many coefficients, an inverse is cheaper than the pivots that it saves.
+constexpr Index many_coefficients = 16;
 
 class Simplex {
  public:
@@ -35,9 +39,11 @@ class Simplex {
     bool operator<(const Kink& other) const { return distance > other.distance; }
   };
 
+  void adopt_vertex();
   [[nodiscard]] std::optional<Edge> steepest_edge() const;
   std::optional<Kink> follow(const Edge& edge);
   void pivot(const Edge& edge, Kink entering);
+  void update_edges(Index first, Index count, Index pivot, const Vector& entering);
   void set_slope(Index row, double slope);
   [[nodiscard]] Vector row(Index i) const;
   [[nodiscard]] Vector edge_multipliers(const Vector& imbalance) const;
@@ -55,6 +61,7 @@ class Simplex {
   std::vector<bool> stuck_;  // Axes along which nothing changes.
   Matrix edges_;             // The inverse of the basis: column j moves only its row j.
   Vector edge_norms_;
+  Vector pulls_;  // Of the imbalance along each edge.
   Vector rates_;
   std::vector<Kink> kinks_;
   std::vector<Index> ahead_;  // The rows whose kinks lie along the edge.
@@ -77,14 +84,34 @@ Simplex::Simplex(const LinearProgramme& programme)
       rates_(u_.size()),
       kinks_(u_.size() + 1),
       ahead_(u_.size() + 1) {
-  for (Index i = 0; i < programme.count; ++i) {
-    u_[i] += programme.jitter * (uniform(0, i) - 0.5);
+  for (Index i = 0; i < programme.count; ++i) u_[i] += programme.jitter * (uniform(0, i) - 0.5);
+  if (size_ >= many_coefficients && programme.count > size_) adopt_vertex();
+  for (Index i = 0; i < programme.count; ++i)
     slopes_[i] = u_[i] > 0 ? programme.high : programme.low;
+  for (const Index i : basis_) {
+    if (i != axis) u_[i] = slopes_[i] = 0;
   }
   for (Index j = 0; j < size_; ++j) row_norms_ += programme.rows.col(j).cwiseAbs2();
   row_norms_ = row_norms_.cwiseSqrt();
   imbalance_.head(size_) = programme.outside;
   kernel_.project(columns_, slopes_.data(), u_.size(), imbalance_.data());
+  pulls_ = edge_multipliers(imbalance_);
+}
+
+// Takes as the basis the rows that are already on the fit, if they are just enough to make one.
+void Simplex::adopt_vertex() {
+  std::vector<Index> rows;
+  for (Index i = 0; i < programme_.count; ++i) {
+    if (std::abs(u_[i]) <= 100 * programme_.jitter) rows.push_back(i);
+  }
+  if (std::ssize(rows) != size_) return;
+  const Eigen::PartialPivLU<Matrix> factors(programme_.rows(rows, Eigen::seqN(0, size_)));
+  if (!(factors.rcond() > 1e-8)) return;
+  edges_.topRows(size_) = factors.inverse();
+  edge_norms_ = edges_.colwise().norm();
+  const Vector back = -times(edges_, entries_at(span_of(u_), rows));
+  kernel_.combine(columns_, back.data(), u_.data(), u_.size(), u_.data());
+  basis_ = std::move(rows);
 }
 
 Vector Simplex::row(Index i) const {
@@ -107,16 +134,15 @@ void Simplex::set_slope(Index row, double slope) {
 
 // The columns are orthonormal, so an edge's length is how far it moves all the residuals.
 std::optional<Simplex::Edge> Simplex::steepest_edge() const {
-  const Vector pull = edge_multipliers(imbalance_);
   const double jump = programme_.high - programme_.low;
   const double noise = 64 * epsilon * (imbalance_.norm() + (jump * real(programme_.count)));
   std::optional<Edge> best;
   std::pair<bool, double> best_rank{false, 0};
   for (Index j = 0; j < size_; ++j) {
     const bool is_axis = basis_[j] == axis;
-    const double sign = pull[j] > 0 ? 1 : -1;
+    const double sign = pulls_[j] > 0 ? 1 : -1;
     const double cost = sign > 0 ? -programme_.low : programme_.high;
-    const double slope = (is_axis ? 0 : cost) - std::abs(pull[j]);
+    const double slope = (is_axis ? 0 : cost) - std::abs(pulls_[j]);
     const double tolerance = (1e-11 * jump) + (noise * edge_norms_[j]);
     const std::pair rank{is_axis && !stuck_[j], -slope / edge_norms_[j]};
     if ((rank.first || slope < -tolerance) && rank > best_rank) {
@@ -179,13 +205,30 @@ void Simplex::pivot(const Edge& edge, Kink entering) {
   set_slope(entering.row, 0);
   basis_[j] = entering.row;
 
-  const Vector shares = -edge_multipliers(row(entering.row));
-  edges_.col(j) /= -shares[j];
-  for (Index k = 0; k < size_; ++k) {
+  const Vector values = row(entering.row);
+  edges_.col(j) /= kernel_.dot(&edges_(0, j), values.data(), padded_);
+  // So many edges stay in cache through the four uses that are made of them.
+  const Index group = size_ < 200 ? size_ : 32;
+  const auto update = [&](Index job) {
+    update_edges(job * group, std::min(group, size_ - (job * group)), j, values);
+  };
+  for_each_job((size_ + group - 1) / group, std::cref(update));
+}
+
+// Leaves each edge but the pivot's with no effect on the entering row.
+void Simplex::update_edges(Index first, Index count, Index pivot, const Vector& entering) {
+  const kernels::Columns edges = columns_of(edges_, size_).part(first, count);
+  auto products = pulls_.segment(first, count);
+  products.setZero();
+  kernel_.project(edges, entering.data(), padded_, products.data());
+  for (Index k = first; k < first + count; ++k) {
     double* column = &edges_(0, k);
-    if (k != j) kernel_.combine({&edges_(0, j), 1}, &shares[k], column, padded_, column);
+    const double share = -products[k - first];
+    if (k != pivot) kernel_.combine({&edges_(0, pivot), 1}, &share, column, padded_, column);
     edge_norms_[k] = std::sqrt(kernel_.dot(column, column, padded_));
   }
+  products.setZero();
+  kernel_.project(edges, imbalance_.data(), padded_, products.data());
 }
 
 bool Simplex::minimise() {
@@ -197,6 +240,7 @@ bool Simplex::minimise() {
       pivot(*edge, *entering);
     } else if (edge->slope >= -edge->tolerance) {
       stuck_[edge->leaving] = true;
+      pulls_ = edge_multipliers(imbalance_);
     } else {
       return false;
     }
