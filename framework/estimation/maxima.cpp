@@ -6,9 +6,6 @@
 #include <ranges>
 
 namespace mest {
-namespace {
-
-// The parameters from `first` on along which the likelihood curves too little to call it a maximum.
 std::vector<Index> undetermined(Objective& objective, std::span<const double> x, Index first) {
   constexpr double largest_error = 100;
   std::vector<Index> flat;
@@ -22,12 +19,6 @@ std::vector<Index> undetermined(Objective& objective, std::span<const double> x,
   }
   return flat;
 }
-
-std::vector<Index> undetermined_shapes(Objective& objective, std::span<const double> x) {
-  return undetermined(objective, x, objective.layout().first_shape());
-}
-
-}  // namespace
 
 bool is_hopeless(Objective& objective, std::span<const double> x) {
   // Most often the solver's first pass is this same one.
@@ -89,78 +80,6 @@ void Search::try_holding(Index first, Index last, std::vector<double> x) {
   if (held.arrived()) try_from(std::move(held.solution.x));
 }
 
-Solution Search::finish(const std::vector<double>& start) {
-  trails_.clear();
-  hopeless_scale_ = 0;
-  Attempt best = settled(*best_);
-  std::optional<Attempt> limit = limit_that_beats(best.peak, start);
-  if (limit && best_broad_ && best_broad_->interior) {
-    for (Index j = 0; j < objective_.size(); ++j) objective_.release(j);
-    best = *best_broad_;
-  } else if (limit) {
-    best = settled(std::move(*limit));
-  }
-  best.solution.limit_is_higher = best.interior && least_ < best.solution.objective - 2;
-  return std::move(best.solution);
-}
-
-Search::Attempt Search::settled(Attempt attempt) {
-  attempt = moved_to_limits(std::move(attempt));
-  if (!attempt.levelled) return attempt;
-  // The plateau led to no limit, so it must be crossed step by step.
-  return moved_to_limits(run(std::move(attempt.solution.x), false));
-}
-
-std::optional<Search::Attempt> Search::limit_that_beats(const Peak& peak,
-                                                        const std::vector<double>& start) {
-  if (!peak.rests_on_few_rows) return std::nullopt;
-  for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j) {
-    if (objective_.is_pinned(j)) continue;
-    for (const double bound : {objective_.lower_bounds()[j], objective_.upper_bounds()[j]}) {
-      std::vector<double> x = start;
-      objective_.pin(j, x[j] = bound);
-      Attempt limit = run(std::move(x));
-      if (limit.arrived() && peak.is_spike_beside(limit.peak)) return limit;
-      objective_.release(j);
-    }
-  }
-  return std::nullopt;
-}
-
-Search::Attempt Search::moved_to_limits(Attempt attempt) {
-  if (attempt.interior || !(attempt.arrived() || attempt.solution.ending == Ending::stalled))
-    return attempt;
-  // The shape that has gone farthest comes first, since its limit may leave the others no role.
-  const std::vector<double> start = attempt.solution.x;
-  auto shapes = std::views::iota(objective_.layout().first_shape(), objective_.size()) |
-                std::ranges::to<std::vector>();
-  std::ranges::stable_sort(shapes, {}, [&](Index j) { return -std::abs(start[j]); });
-  for (const Index j : shapes) {
-    const Solution& from = attempt.solution;
-    if (objective_.is_pinned(j)) continue;
-    if (!attempt.levelled && !std::ranges::contains(undetermined_shapes(objective_, from.x), j))
-      continue;
-    const double lowest = objective_.lower_bounds()[j];
-    const double highest = objective_.upper_bounds()[j];
-    for (const double bound :
-         from.x[j] < 0 ? std::array{lowest, highest} : std::array{highest, lowest}) {
-      std::vector<double> x = from.x;
-      x[j] = bound;
-      // A shape that is flat near its middle may only be at an inflection, far from any limit.
-      if (std::abs(from.x[j]) < 1 && is_hopeless(objective_, x)) continue;
-      objective_.pin(j, bound);
-      Attempt limit = run(std::move(x));
-      if (limit.arrived() &&
-          limit.solution.objective <= from.objective + (1e-9 * real(objective_.rows()))) {
-        attempt = std::move(limit);
-        break;
-      }
-      objective_.release(j);
-    }
-  }
-  return attempt;
-}
-
 void Search::make_hopeful(std::vector<double>& x) {
   if (objective_.layout().scales == 0 || objective_.is_pinned(objective_.coefficients())) return;
   for (int tries = 0; tries < 20; ++tries) {
@@ -175,19 +94,6 @@ void Search::make_hopeful(std::vector<double>& x) {
       x[objective_.coefficients()] += std::log(std::max(2.0, farthest / 30));
     }
   }
-}
-
-// A cap stands for a limit only if the likelihood has levelled off there.
-bool Search::lift_caps(const Solution& solution) {
-  const double level = std::max(0.05, 1e-4 * real(objective_.rows()));
-  for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j) {
-    const bool capped = objective_.is_at_bound(solution.x, j) && !objective_.is_pinned(j);
-    if (capped && std::abs(objective_.evaluate_as_judged(solution.x).gradient[j]) > level &&
-        objective_.lift_caps(j)) {
-      return true;
-    }
-  }
-  return false;
 }
 
 bool Search::has_collapsed(const Solution& solution, double least_scale, double small_scale) {
@@ -258,7 +164,9 @@ void Search::assess(Attempt& attempt, double least_scale, double first_scale) {
   if (solution.converged() && lost > std::max(1e-3 * solution.scale, 1e3 * least_rounding_)) {
     solution.ending = Ending::stalled;
   }
-  attempt.interior = solution.converged() && undetermined_shapes(objective_, solution.x).empty();
+  attempt.interior =
+      solution.converged() &&
+      undetermined(objective_, solution.x, objective_.layout().first_shape()).empty();
   for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j) {
     attempt.interior &= !objective_.is_at_bound(solution.x, j);
   }

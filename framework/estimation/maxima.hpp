@@ -9,6 +9,9 @@
 
 namespace mest {
 
+/// The parameters from `first` on along which the likelihood curves too little for a maximum.
+std::vector<Index> undetermined(Objective& objective, std::span<const double> x, Index first);
+
 /// Whether outliers overwhelm a loss with light tails at x, so that no search should start there.
 bool is_hopeless(Objective& objective, std::span<const double> x);
 

@@ -79,34 +79,51 @@ class Sample {
     Matrix gram = view(sums).tail(size_ * size_).reshaped(size_, size_);
     const double ridge = (rough_ ? 1e-6 : 1e-12) * gram.diagonal().maxCoeff();
     gram.diagonal().array() += ridge;
-    const auto factor = Cholesky::of(std::move(gram));
-    const Vector step = factor ? factor->solve(view(sums).segment(1, size_)) : Vector::Zero(size_);
+    factor_ = Cholesky::of(std::move(gram));
+    const Vector step =
+        factor_ ? factor_->solve(view(sums).segment(1, size_)) : Vector::Zero(size_);
     // Where the ridge holds the step back, the rows that count span too little for floats.
-    if (rough_ && !(factor && factor->solve(ridge * step).norm() <= 0.01 * step.norm())) {
+    if (rough_ && !(factor_ && factor_->solve(ridge * step).norm() <= 0.01 * step.norm())) {
       rough_ = false;
       return improve(candidate);
     }
-    candidate.x += candidate.scale * step;
-    candidate.scale *= std::sqrt(total / (share_ * real(count_)));
-    return step.norm();
+    return advance(candidate, step, total);
+  }
+
+  // The same with the last Gram matrix, unless the step has grown, which shows it to be outdated.
+  double improve_again(Start& candidate, double last_length) {
+    set_residuals(candidate.x);
+    std::vector<double> sums(1 + size_);
+    const double total = sum_of_rho(candidate.scale, sums);
+    const Vector step = factor_->solve(view(sums).tail(size_));
+    return step.norm() < last_length ? advance(candidate, step, total) : improve(candidate);
   }
 
   void refine(Start& candidate, int most_steps, double tolerance) {
     candidate.scale = scale(candidate.x);
-    for (int steps = 0; steps < most_steps && candidate.scale > 0; ++steps) {
-      if (!(improve(candidate) > tolerance)) break;
+    double length = infinity;
+    for (int steps = 0; steps < most_steps && candidate.scale > 0 && length > tolerance; ++steps) {
+      const bool afresh = size_ < 32 || steps % 4 == 0;
+      length = afresh ? improve(candidate) : improve_again(candidate, length);
     }
     candidate.scale = scale(candidate.x, infinity, 1e-10);
   }
 
  private:
+  double advance(Start& candidate, const Vector& step, double total_rho) const {
+    candidate.x += candidate.scale * step;
+    candidate.scale *= std::sqrt(total_rho / (share_ * real(count_)));
+    return step.norm();
+  }
+
   void set_residuals(const Vector& x) {
     const Vector back = base_ - x;
     kernels::active().combine(columns_of(rows_, size_), back.data(), &rows_(0, size_), rows_.rows(),
                               residuals_.data());
   }
 
-  // The sums are that of rho and, if there is room, the two sides of the weighted normal equations.
+  // The sums are that of rho and, as far as there is room, the two sides of the weighted normal
+  // equations.
   double sum_of_rho(double scale, std::span<double> equations) const {
     const auto chunk = [&](Index first, Index last, double* sums) {
       const kernels::Table& kernel = kernels::active();
@@ -114,10 +131,11 @@ class Sample {
         const Index padded = kernels::padded(std::ssize(block.u));
         sums[0] += kernel.dot(block.rho(), nullptr, padded);
         if (equations.size() == 1) return;
-        const Block weights(1);
-        BoundLoss::reweight(block, 0, weights[0]);
         const kernels::Columns z{&rows_(first + offset, 0), size_, rows_.rows()};
         kernel.project(z, block.psi(), padded, sums + 1);
+        if (std::ssize(equations) == 1 + size_) return;
+        const Block weights(1);
+        BoundLoss::reweight(block, 0, weights[0]);
         kernel.gram(z, weights[0], padded,
                     rough_ ? kernels::Precision::rough : kernels::Precision::full,
                     sums + 1 + size_);
@@ -137,6 +155,7 @@ class Sample {
   Matrix rows_;
   Vector residuals_;
   double share_;
+  std::optional<Cholesky> factor_;  // Of the last Gram matrix.
 };
 
 void keep_best(std::vector<Start>& candidates, std::size_t count) {
