@@ -108,6 +108,22 @@ BOOST_AUTO_TEST_CASE(a_fill_value_weighs_no_more_than_any_outlier_under_bounded_
   }
 }
 
+// On so few rows the one response can draw the whole fit after it.
+BOOST_AUTO_TEST_CASE(a_fill_value_among_few_rows_leaves_huber_a_fixed_point) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    Sample sample = make_sample(7, 2, seed);
+    sample.y[2] = 1e30;
+    const Fit found = fit(sample.x, sample.y, Huber{});
+    BOOST_TEST_REQUIRE(found.converged(), "seed " << seed);
+    VectorXd u = vector_of(found.residuals()) / found.scale();
+    const VectorXd scores = u.cwiseMax(-1.345).cwiseMin(1.345);
+    BOOST_TEST((sample.design().transpose() * scores).norm() < 1e-6, "seed " << seed);
+    u = u.cwiseAbs();
+    std::ranges::sort(u);
+    BOOST_TEST(std::abs(u[3] - 0.67449) < 1e-4, "seed " << seed);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(bad_input_names_the_cause_and_the_place) {
   const Table table =
       parse_csv("y,x,w,s,z\n1,1,1,1,1\n2,2,-0.5,0,Inf\n4,3,1,1,2\n3,-4,1,1,abc\n", "d.csv");

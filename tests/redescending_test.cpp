@@ -183,6 +183,21 @@ BOOST_AUTO_TEST_CASE(a_far_row_that_follows_the_model_stalls_no_fit) {
   }
 }
 
+// No subset of so many rows is clean, and five far columns are few among the rest.
+BOOST_AUTO_TEST_CASE(bad_leverage_in_a_few_of_many_columns_is_resisted,
+                     *boost::unit_test::label("monte_carlo")) {
+  constexpr Index rows = 1500;
+  constexpr Index columns = 120;
+  const Distribution normal(Gaussian{});
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    MatrixXd x = vector_of(normal.sample(rows * columns, seed)).reshaped(rows, columns);
+    const VectorXd y = x.rowwise().sum() + vector_of(normal.sample(rows, seed + 99));
+    x.topLeftCorner(rows / 5, 5).array() += 8;
+    const VectorXd slopes = vector_of(fit(x, y, Tukey{}).estimates()).tail(columns);
+    BOOST_TEST(difference(slopes, VectorXd::Ones(columns)) < 0.2, "seed " << seed);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

@@ -1,6 +1,8 @@
 // Likelihoods on which a plain descent from the usual start goes wrong.
 #include "tests/support.hpp"
 
+#include <Eigen/Cholesky>
+
 namespace mest::test {
 
 BOOST_AUTO_TEST_SUITE(search_test)
@@ -247,6 +249,28 @@ BOOST_AUTO_TEST_CASE(a_precise_minority_that_is_no_chance_is_kept) {
   sample.y.head(45) = (sample.design() * sample.truth).head(45) + random_vector(45, -0.01, 0.01, 1);
   const Fit found = fit(sample.x, sample.y, ContaminatedNormal{}, {.inference = Inference::none});
   BOOST_TEST(difference(vector_of(found.estimates()), sample.truth) < 0.01);
+}
+
+// The best fit goes through the one far row, so the Hessian's entries span 18 orders of magnitude.
+BOOST_AUTO_TEST_CASE(a_fit_through_a_wild_row_has_the_errors_of_its_observed_information) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    Sample sample = make_sample(300, 3, seed);
+    sample.y -= sample.truth[2] * sample.x.col(1);
+    sample.x(7, 1) = 1e9;
+    const Fit found = fit(sample.x, sample.y, find_loss("student_t(df=4)"));
+    BOOST_TEST_REQUIRE(found.converged());
+    const VectorXd u = vector_of(found.residuals()) / found.scale();
+    const auto spread = 4 + u.array().square();
+    const VectorXd psi = 5 * u.array() / spread;
+    const VectorXd curvatures = 5 * (8 - spread) / spread.square();
+    MatrixXd rates(300, 5);  // Of -u, in the coefficients and the log scale.
+    rates << sample.design() / found.scale(), u;
+    MatrixXd hessian = rates.transpose() * curvatures.asDiagonal() * rates;
+    hessian.col(4) += rates.transpose() * psi;
+    hessian.row(4) = hessian.col(4).eval();
+    const VectorXd expected = hessian.llt().solve(MatrixXd::Identity(5, 5)).diagonal().cwiseSqrt();
+    for (Index j = 0; j < 4; ++j) CHECK_CLOSE(found.std_errors()[j], expected[j], 1e-6);
+  }
 }
 
 // With all its rows in the wide part, a level would settle on their mean.

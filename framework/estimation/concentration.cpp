@@ -44,7 +44,13 @@ class Concentration {
     };
     for_each_job((size_ / job_columns) + 1, std::cref(summarise_some));
     Eigen::ArrayXd remoteness = Eigen::ArrayXd::Zero(rows_.rows());
-    for (Index j = 0; j < size_; ++j) remoteness += squared_deviations(rows_.col(j), summaries_[j]);
+    for (Index j = 0; j < size_; ++j) {
+      // Among many columns, one that far rows have stretched would go unheard.
+      const bool is_indicator = model.design().is_indicator(model.basis().kept[j]);
+      const double stretch = std::clamp(normal_quartile / summaries_[j].spread, 1.0, 5.0);
+      const double weight = j == 0 || is_indicator ? 1 : square(stretch);
+      remoteness += weight * squared_deviations(rows_.col(j), summaries_[j]);
+    }
     remoteness.head(count_).maxCoeff(&remotest_);
     // Only far responses count against a row: to keep just the middle ones would flatten the fit.
     step(remoteness + (squared_deviations(residuals_, summaries_.back()) - 9).max(0),

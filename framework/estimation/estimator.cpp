@@ -138,7 +138,7 @@ Solution Estimator::solve() {
   if (traits.robust && !traits.convex)
     return solve_at_s_scale(objective_, *model_, solver_, start, known_scale_);
   if (joint || known_scale_) return solve_from_starts(objective_, *model_, solver_, from);
-  if (traits.robust) return solve_at_median_scale(objective_, solver_, start);
+  if (traits.robust) return solve_at_median_scale(objective_, solver_, from);
   return solve_then_scale(objective_, solver_, start,
                           nonlinear ? std::nullopt : model_->basis().residual_sum_of_squares);
 }

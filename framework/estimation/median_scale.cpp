@@ -52,12 +52,12 @@ std::vector<double> heading(Objective& objective, const Solution& rough) {
   return x;
 }
 
-}  // namespace
-
-Solution solve_at_median_scale(Objective& objective, const Solver& solver, const Start& start) {
+Solution seek_fixed_point(Objective& objective, const Solver& solver, const Start& start) {
   constexpr int rough_rounds = 7;
   constexpr int most_rounds = 200;
   const double tolerance = objective.tolerance();
+  // A typical response is about 1 here. A fill value may have made the first scale far more.
+  const double negligible = epsilon * std::min(start.scale, 1.0);
   Solution solution;
   std::vector<double> last_optimum;
   double last_scale = 0;
@@ -80,7 +80,7 @@ Solution solve_at_median_scale(Objective& objective, const Solver& solver, const
     const bool precise = roughness == tolerance ||
                          (solution.distance <= tolerance && objective.loss().traits().smooth);
     const double median = scale * objective.residual_quantile(0.5);
-    const double exact = std::max(objective.model().exactness(solution.x), epsilon * start.scale);
+    const double exact = std::max(objective.model().exactness(solution.x), negligible);
     // On its way to 0, the scale can shrink by less than rounding at each round.
     const bool vanishing = precise && median <= 1e3 * exact &&
                            median <= 1e-9 * scale * objective.residual_quantile(0.8);
@@ -108,6 +108,19 @@ Solution solve_at_median_scale(Objective& objective, const Solver& solver, const
     scale = next;
   }
   solution.ending = Ending::no_fixed_point;
+  return solution;
+}
+
+}  // namespace
+
+Solution solve_at_median_scale(Objective& objective, const Solver& solver, const Starts& starts) {
+  Solution solution = seek_fixed_point(objective, solver, starts.candidates.front());
+  // Among few rows, one huge response can draw the whole fit farther than a solver can follow.
+  // Least squares is already there.
+  for (const Start& other : std::span(starts.candidates).subspan(1)) {
+    if (solution.ending != Ending::stalled) break;
+    solution = seek_fixed_point(objective, solver, other);
+  }
   return solution;
 }
 

@@ -14,7 +14,7 @@ Solution solve_then_scale(Objective& objective, const Solver& solver, const Star
                           std::optional<double> sum_of_squares);
 
 /// The fixed point of scale = median|r| / 0.6745.
-Solution solve_at_median_scale(Objective& objective, const Solver& solver, const Start& start);
+Solution solve_at_median_scale(Objective& objective, const Solver& solver, const Starts& starts);
 
 /// The MM estimate: the start is taken to the nearest S-estimate, and the loss then descends from
 /// there at that estimate's scale, or at `known_scale`.
