@@ -26,8 +26,8 @@ class LocalMetric {
 
   Index size_;
   std::vector<Index> free_;
-  // R = [diag(diagonal_root_), coupling_; 0, factor_], since a pooled Hessian begins with a
-  // diagonal.
+  // R = [diag(diagonal_root_), coupling_; 0, factor_], since a pooled Hessian's first block is
+  // taken to be diagonal.
   Vector diagonal_root_;
   Matrix coupling_;
   std::optional<Cholesky> factor_;

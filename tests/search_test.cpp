@@ -231,6 +231,20 @@ BOOST_AUTO_TEST_CASE(slight_leverage_hides_no_better_maximum,
   }
 }
 
+BOOST_AUTO_TEST_CASE(far_rows_are_found_in_the_first_column_of_a_model_with_no_intercept,
+                     *boost::unit_test::label("monte_carlo")) {
+  const Options options{.inference = Inference::none, .intercept = false};
+  const Distribution normal(Gaussian{});
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    MatrixXd x = vector_of(normal.sample(1800, seed)).reshaped(900, 2);
+    const VectorXd y = x.rowwise().sum() / 2 + vector_of(normal.sample(900, seed + 99));
+    x.col(0).head(9).array() += 30;
+    const MatrixXd swapped = x.rowwise().reverse();
+    CHECK_CLOSE(fit(x, y, Cauchy{}, options).objective(),
+                fit(swapped, y, Cauchy{}, options).objective(), 1e-9);
+  }
+}
+
 // Under normal noise no honest error is far below that of least squares.
 BOOST_AUTO_TEST_CASE(a_narrow_part_does_not_settle_on_rows_that_line_up_by_chance,
                      *boost::unit_test::label("monte_carlo")) {

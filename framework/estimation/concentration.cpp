@@ -23,6 +23,11 @@ auto squared_deviations(const auto& column, const Summary& summary) {
       .square();
 }
 
+// Neither an intercept nor an indicator has far rows.
+bool can_stretch(const BasisModel& model, Index j) {
+  return model.design().spreads[model.basis().kept[j]] > 0;
+}
+
 Index sample_size(const Model& model) {
   const Index affordable = std::min<Index>(model.rows() / 24, 1000);
   return std::min(model.rows(), std::max(96 + (5 * model.size()), affordable));
@@ -46,9 +51,8 @@ class Concentration {
     Eigen::ArrayXd remoteness = Eigen::ArrayXd::Zero(rows_.rows());
     for (Index j = 0; j < size_; ++j) {
       // Among many columns, one that far rows have stretched would go unheard.
-      const bool is_indicator = model.design().is_indicator(model.basis().kept[j]);
       const double stretch = std::clamp(normal_quartile / summaries_[j].spread, 1.0, 5.0);
-      const double weight = j == 0 || is_indicator ? 1 : square(stretch);
+      const double weight = can_stretch(model, j) ? square(stretch) : 1;
       remoteness += weight * squared_deviations(rows_.col(j), summaries_[j]);
     }
     remoteness.head(count_).maxCoeff(&remotest_);
@@ -71,9 +75,9 @@ class Concentration {
         found.cores.push_back({direction, summary.median, summary.median_deviation});
     };
     const double chance = std::sqrt((0.7 + (2 * std::log(real(size_)))) / real(count_));
-    Vector varies = Vector::Zero(size_);  // The rows of a rare level are not far rows.
-    for (Index j = 1; j < size_; ++j) {
-      if (model.design().is_indicator(model.basis().kept[j])) continue;
+    Vector varies = Vector::Zero(size_);
+    for (Index j = 0; j < size_; ++j) {
+      if (!can_stretch(model, j)) continue;
       varies[j] = 1;
       consider(Vector::Unit(size_, j), summaries_[j], std::clamp(1 - chance, 0.8, 0.9));
     }

@@ -10,12 +10,11 @@ Solution Search::finish(const std::vector<double>& start) {
   trails_.clear();
   hopeless_scale_ = 0;
   Attempt best = settled(*best_);
-  std::optional<Attempt> limit = limit_that_beats(best.peak, start);
-  if (limit && best_broad_ && best_broad_->interior) {
-    for (Index j = 0; j < objective_.size(); ++j) objective_.release(j);
-    best = *best_broad_;
-  } else if (limit) {
-    best = settled(std::move(*limit));
+  if (const std::optional<Attempt> limit = limit_that_beats(best.peak, start)) {
+    least_ = std::min(least_, limit->solution.objective);
+    const bool is_beaten = best_broad_ && best_broad_->beats(*limit);
+    for (Index j = 0; j < objective_.size() && is_beaten; ++j) objective_.release(j);
+    best = settled(is_beaten ? *best_broad_ : *limit);
   }
   best.solution.limit_is_higher = best.interior && least_ < best.solution.objective - 2;
   return std::move(best.solution);
@@ -34,9 +33,8 @@ std::optional<Search::Attempt> Search::limit_that_beats(const Peak& peak,
   for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j) {
     if (objective_.is_pinned(j)) continue;
     for (const double bound : {objective_.lower_bounds()[j], objective_.upper_bounds()[j]}) {
-      std::vector<double> x = start;
-      objective_.pin(j, x[j] = bound);
-      Attempt limit = run(std::move(x));
+      objective_.pin(j, bound);
+      Attempt limit = run(within_bounds(objective_, view(start)));
       if (limit.arrived() && peak.is_spike_beside(limit.peak)) return limit;
       objective_.release(j);
     }

@@ -59,7 +59,10 @@ void Search::try_from(std::vector<double> x) {
     interior_.push_back(attempt.solution);
     std::ranges::stable_sort(interior_, {}, &Solution::objective);
   }
-  if (!best_ || attempt.beats(*best_)) best_ = std::move(attempt);
+  if (best_ && !attempt.beats(*best_)) return;
+  // A spike that is exposed may have displaced a better maximum than this one.
+  const bool is_broad = attempt.arrived() && !attempt.peak.rests_on_few_rows;
+  best_ = is_broad ? *best_broad_ : std::move(attempt);
 }
 
 void Search::try_other_shapes(const std::vector<double>& x) {

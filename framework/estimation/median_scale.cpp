@@ -119,7 +119,11 @@ Solution solve_at_median_scale(Objective& objective, const Solver& solver, const
   // Least squares is already there.
   for (const Start& other : std::span(starts.candidates).subspan(1)) {
     if (solution.ending != Ending::stalled) break;
-    solution = seek_fixed_point(objective, solver, other);
+    objective.begin_attempt(0);
+    if (Solution again = seek_fixed_point(objective, solver, other); again.converged())
+      return again;
+    objective.set_scale(solution.scale);
+    evaluate_solution(objective, solution);
   }
   return solution;
 }

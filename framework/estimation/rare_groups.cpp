@@ -40,10 +40,12 @@ class Supports {
   std::unordered_map<double, std::vector<Index>> levels_;
 };
 
+// A column that is at its centre in most rows, as an indicator is.
 std::optional<Group> column_group(const BasisModel& model, Index kept, Supports& supports) {
   const Design& design = model.design();
   const Index column = model.basis().kept[kept];
-  if (!design.is_indicator(column)) return std::nullopt;
+  if (design.generator || design.sources[column].is_constant() || design.spreads[column] > 0)
+    return std::nullopt;
   Group group;
   for (const Index i : supports.of(design.sources[column])) {
     const double value = design.value(i, column);

@@ -15,8 +15,11 @@ double effective_rows(const Objective& objective, std::span<const double> x) {
     sum += kernel.dot(weights[0], nullptr, padded);
     squares += kernel.dot(weights[0], weights[0], padded);
   };
+  const Vector scales = objective.row_scales(x);
+  Vector u = view(objective.residuals());
+  if (scales.size() > 1) u.array() /= scales.array() / scales[0];
   BoundLoss(objective.loss(), objective.shapes(x))
-      .evaluate_all(objective.residuals(), objective.scale(x), std::cref(add));
+      .evaluate_all(span_of(u), scales[0], std::cref(add));
   return square(sum) / squares;
 }
 
@@ -36,7 +39,7 @@ Peak peak_at(Objective& objective, std::span<const double> x) {
   const Traits& traits = objective.loss().traits();
   const double few = std::min(real(objective.rows()) / 4, 4 * real(peak.coefficients + 1));
   // Only a shape can narrow the peak and keep the tails. The curvature's own count is at hand.
-  peak.rests_on_few_rows = !traits.convex && traits.symmetric && objective.layout().scales == 1 &&
+  peak.rests_on_few_rows = !traits.convex && traits.symmetric && objective.layout().scales > 0 &&
                            !objective.layout().shapes.empty() &&
                            square(sums.psi_slope) < 2 * few * sums.psi_slope_squared &&
                            effective_rows(objective, x) < few;

@@ -26,11 +26,6 @@ struct Design {
   /// One centred entry of a design that is not computed.
   [[nodiscard]] double value(Index row, Index column) const;
 
-  /// Whether a column is at its centre in most rows, but not in all.
-  [[nodiscard]] bool is_indicator(Index column) const {
-    return !generator && !sources[column].is_constant() && !(spreads[column] > 0);
-  }
-
   /// The number of columns before the response.
   [[nodiscard]] Index size() const { return std::ssize(sources) - 1; }
 

@@ -106,8 +106,9 @@ void Simplex::adopt_vertex() {
   }
   if (std::ssize(rows) != size_) return;
   const Eigen::PartialPivLU<Matrix> factors(programme_.rows(rows, Eigen::seqN(0, size_)));
-  if (!(factors.rcond() > 1e-8)) return;
-  edges_.topRows(size_) = factors.inverse();
+  const Matrix inverse = factors.inverse();
+  if (!inverse.allFinite() || !(factors.rcond() > 1e-8)) return;
+  edges_.topRows(size_) = inverse;
   edge_norms_ = edges_.colwise().norm();
   const Vector back = -times(edges_, entries_at(span_of(u_), rows));
   kernel_.combine(columns_, back.data(), u_.data(), u_.size(), u_.data());
