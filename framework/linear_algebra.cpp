@@ -80,8 +80,15 @@ void for_each_panel(Index first, Index last, const Visit& visit) {
 }
 
 Matrix product_by_panels(const Matrix& a, const Matrix& b, bool symmetric) {
-  if (std::max(a.size(), b.size()) <= tiny * tiny) return a.transpose().lazyProduct(b);
-  Matrix product = Matrix::Zero(a.cols(), b.cols());
+  Matrix product(a.cols(), b.cols());
+  if (std::max(a.size(), b.size()) <= tiny * tiny) {
+    for (Index k = 0; k < b.cols(); ++k) {
+      for (Index j = 0; j < (symmetric ? k + 1 : a.cols()); ++j)
+        product(j, k) = short_dot(a.col(j).data(), b.col(k).data(), a.rows());
+    }
+    return product;
+  }
+  product.setZero();
   if (a.rows() == 0 || product.size() == 0) return product;
   std::vector<Panel> left;
   for (Index j = 0; j < a.cols(); j += panel)
@@ -144,8 +151,9 @@ class Strip {
 
   // It goes along the row, so that no step waits for the one before.
   void substitute_row(Matrix& b, Index first, Index size, Index i) const {
+    const double reciprocal = 1 / root_(i, i);
     for (Index j = first; j < first + size; ++j) {
-      b(i, j) = (b(i, j) - short_dot(&root_(top_, i), &b(top_, j), i - top_)) / root_(i, i);
+      b(i, j) = (b(i, j) - short_dot(&root_(top_, i), &b(top_, j), i - top_)) * reciprocal;
     }
   }
 

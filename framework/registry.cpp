@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <ranges>
 
 namespace mest {
 namespace {
@@ -41,9 +42,10 @@ class Registry {
          fmt::join(names, ", "));
   }
 
-  std::vector<Entry> all() const {
+  template <class View = std::identity>
+  auto all(View view = {}) const {
     const std::scoped_lock lock(mutex_);
-    return entries_;
+    return std::vector(std::from_range, entries_ | std::views::transform(view));
   }
 
  private:
@@ -110,9 +112,7 @@ const Solver& find_solver(std::string_view name) { return *solvers().find(name);
 std::vector<Loss> registered_losses() { return losses().all(); }
 
 std::vector<const Solver*> registered_solvers() {
-  std::vector<const Solver*> pointers;
-  for (const auto& solver : solvers().all()) pointers.push_back(solver.get());
-  return pointers;
+  return solvers().all([](const auto& solver) { return solver.get(); });
 }
 
 }  // namespace mest

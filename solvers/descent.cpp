@@ -32,7 +32,8 @@ class Secants {
     for (std::size_t k = 0; k < pairs_.size(); ++k) {
       uphill += (shares[k] - pairs_[k].change.dot(uphill) / pairs_[k].curvature) * pairs_[k].step;
     }
-    return -uphill;
+    uphill *= -1;
+    return uphill;
   }
 
  private:
@@ -100,7 +101,7 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
     const double distance = std::sqrt(squared_decrement / here.information);
     const double goal = rough > 0 ? rough : problem.tolerance();
     if (!patience.lasts(here, distance, goal)) return true;
-    const Curvature wanted = frugality.next(here, direction, distance, goal, rough == 0);
+    Curvature wanted = frugality.next(here, direction, distance, goal, rough == 0);
     std::optional<Step> step;
     if (squared_decrement > 0) step = search_line(problem, x, here, direction, wanted);
     if (!step) {
@@ -113,6 +114,11 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
     }
 
     frugality.count(step->trials);
+    // Rows that took no part in the coordinates can curve far more than all the others together.
+    if (step->length < 1e-4 && local.is_pooled()) {
+      frugality.distrust();
+      wanted = frugality.fresh();
+    }
     Vector move = view(step->x) - view(x);
     const bool leapt = leap.follow(problem, step->x, move, wanted);
     const Evaluation* there = &problem.evaluate(step->x, wanted);

@@ -15,6 +15,12 @@ Index most_always_exact(const Problem& problem) {
   return problem.loss().traits().convex ? 24 : 48;
 }
 
+// In passes for a gradient, as measured. The wider a product is, the more floats speed it up.
+double hessian_cost(const Problem& problem) {
+  const double p = real(problem.coefficients());
+  return 1 + (std::min(p / 40, 0.75 + (p / 80)) * (1 + 4 * columns_per_row(problem)));
+}
+
 double steps_to_go(double distance, double goal, double rate) {
   return rate < 1 ? std::log(goal / distance) / std::log(rate) : infinity;
 }
@@ -37,7 +43,7 @@ double joint_size(const Problem& problem, const Vector& step) {
 Frugality::Frugality(const Problem& problem, bool reweighted)
     : problem_(problem),
       reweighted_(reweighted),
-      exact_cost_(1 + (real(problem.coefficients()) / 40 * (1 + 4 * columns_per_row(problem)))),
+      exact_cost_(hessian_cost(problem)),
       always_exact_(problem.coefficients() <= most_always_exact(problem) ||
                     problem.structure().nonlinear),
       rate_(std::min(pooling_error(problem), 0.5)) {}
@@ -54,6 +60,7 @@ Curvature Frugality::hessian() const {
 }
 
 void Frugality::distrust() {
+  distrusted_ = true;
   if (!std::exchange(pooling_, false)) bought_ = most_rough + 1;
 }
 
@@ -74,7 +81,8 @@ Curvature Frugality::next(const Evaluation& here, const Vector& step, double dis
                           bool judged) {
   if (reweighted_ || always_exact_) return fresh();
   // A shape that is on its way sets the pace, and a pooled pass has all of its curvature.
-  if (pooling_error(problem_) * here.unevenness < 0.05 && joint_size(problem_, step) > 0.02) {
+  if (!distrusted_ && pooling_error(problem_) * here.unevenness < 0.05 &&
+      joint_size(problem_, step) > 0.02) {
     last_distance_ = infinity;
     return Curvature::pooled;
   }

@@ -40,6 +40,7 @@ class Frugality {
   double exact_cost_;  // In passes for a gradient.
   bool always_exact_;
   bool pooling_ = true;
+  bool distrusted_ = false;
   double rate_;  // At which the distance falls, in the present metric.
   double last_distance_ = infinity;
   int setbacks_ = 0;

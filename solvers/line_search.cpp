@@ -20,7 +20,7 @@ struct Trial {
 };
 
 // A trial between one that still descends and one that went too far.
-double interpolate(const Trial& low, const Trial& high) {
+double interpolate(const Trial& low, const Trial& high, double least_share) {
   const double span = high.length - low.length;
   if (!std::isfinite(high.change)) return low.length + (0.2 * span);
   const double rise = ((high.change - low.change) / span) - low.slope;
@@ -31,7 +31,7 @@ double interpolate(const Trial& low, const Trial& high) {
     share = std::abs(kink - 0.5) < 0.1 ? low.slope / (low.slope - high.slope) : kink;
   // A loss that grows exponentially puts the tangents' meeting at the far end.
   if (high.slope > -1e3 * low.slope) share = std::min(share, 0.5);
-  return low.length + (span * (std::isfinite(share) ? std::clamp(share, 1e-3, 0.9) : 0.5));
+  return low.length + (span * (std::isfinite(share) ? std::clamp(share, least_share, 0.9) : 0.5));
 }
 
 }  // namespace
@@ -61,6 +61,7 @@ std::optional<Step> search_line(Problem& problem, std::span<const double> x, con
   Trial low = start;
   std::optional<Trial> high;
   std::optional<Step> best;
+  double least_share = 1e-3;
   std::vector<double> trial_x(x.size());
   for (int trials = 0; trials < most_trials; ++trials) {
     length = std::min(length, longest);
@@ -75,15 +76,17 @@ std::optional<Step> search_line(Problem& problem, std::span<const double> x, con
     const bool flat =
         demand == Demand::decrease || std::abs(trial.slope) <= -flat_enough * start.slope;
     if (decreased && (flat || (trial.slope < 0 && length == longest))) {
-      return Step{trial_x, length, trials + 1};
+      return Step{std::move(trial_x), length, trials + 1};
     }
     if (decreased && trial.slope < 0) {
       low = trial;
+      // A wall's slope says nothing of where its foot is, and would have the trials creep up to it.
+      if (high) least_share = std::min(8 * least_share, 0.5);
       best = Step{trial_x, length, most_trials};
     } else {
       high = trial;
     }
-    length = high ? interpolate(low, *high) : 4 * length;
+    length = high ? interpolate(low, *high, least_share) : 4 * length;
   }
   return best;
 }

@@ -59,7 +59,8 @@ Vector LocalMetric::whiten_gradient(const Vector& gradient) const {
   return values;
 }
 
-Vector LocalMetric::unwhiten_step(const Vector& step) const {
+Vector LocalMetric::unwhiten_step(Vector step) const {
+  if (coupling_.cols() == size_) return factor_->backward(std::move(step));
   const Vector tail = factor_->backward(step.tail(coupling_.cols()));
   Vector whole = Vector::Zero(size_);
   whole(std::span(free_).last(tail.size())) = tail;

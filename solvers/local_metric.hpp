@@ -13,9 +13,10 @@ class LocalMetric {
   LocalMetric(const Problem& problem, std::span<const double> x, const Evaluation& at);
 
   [[nodiscard]] const std::vector<Index>& free() const { return free_; }
+  [[nodiscard]] bool is_pooled() const { return diagonal_root_.size() > 0; }
   /// R'^-1 g, which has one entry for each free parameter, and R^-1 of such a vector.
   [[nodiscard]] Vector whiten_gradient(const Vector& gradient) const;
-  [[nodiscard]] Vector unwhiten_step(const Vector& step) const;
+  [[nodiscard]] Vector unwhiten_step(Vector step) const;
   [[nodiscard]] Vector solve(const Vector& gradient) const {
     return unwhiten_step(whiten_gradient(gradient));
   }

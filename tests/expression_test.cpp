@@ -110,12 +110,12 @@ BOOST_AUTO_TEST_CASE(a_syntax_error_points_at_its_column) {
 
 BOOST_AUTO_TEST_CASE(quantiles_match_sorting) {
   on_each_target([] {
-    for (const Index size : {1, 2, 13, 100, 1001, 40'001}) {
+    for (const Index size : {1, 2, 13, 24, 25, 26, 57, 100, 1001, 40'001}) {
       for (const double ties : {1e9, 3.0}) {
         const VectorXd values = (ties * random_vector(size, -1, 1, size)).array().round();
         VectorXd sorted = values;
         std::ranges::sort(sorted);
-        for (const double share : {0.0, 0.013, 0.5, 1.0}) {
+        for (const double share : {0.0, 0.013, 0.21, 0.5, 0.68, 0.97, 1.0}) {
           const double position = share * static_cast<double>(size - 1);
           const auto rank = static_cast<Index>(position);
           const double expected = std::lerp(sorted[rank], sorted[std::min(rank + 1, size - 1)],

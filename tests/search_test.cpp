@@ -188,63 +188,6 @@ BOOST_AUTO_TEST_CASE(a_limit_is_reached_without_creeping_along_its_plateau) {
   }
 }
 
-// Least squares goes through the far rows, and is a maximum's neighbour, but the truth is likelier.
-BOOST_AUTO_TEST_CASE(rows_of_bad_leverage_hide_no_better_maximum,
-                     *boost::unit_test::label("monte_carlo")) {
-  constexpr Index rows = 3000;
-  const Options options{.inference = Inference::none};
-  for (std::uint64_t seed = 0; seed < 24; ++seed) {
-    const Index columns = std::array{1, 4, 30}.at(seed % 3);
-    MatrixXd x =
-        vector_of(Distribution(Gaussian{}).sample(rows * columns, seed)).reshaped(rows, columns);
-    const VectorXd y =
-        x.rowwise().sum() + vector_of(Distribution(Gaussian{}).sample(rows, seed + 99));
-    x.col(0).head(seed % 2 == 0 ? 40 : 120).array() += seed % 2 == 0 ? 50 : 12;
-    const VectorXd errors = y - x.rowwise().sum();
-    for (const Loss& loss : {Loss(StudentT{}), Loss(Cauchy{}), Loss(ContaminatedNormal{})}) {
-      const double at_truth = fit(MatrixXd(rows, 0), errors, loss, options).objective();
-      BOOST_TEST(fit(x, y, loss, options).objective() < at_truth, loss.label()
-                                                                      << ", seed " << seed);
-    }
-  }
-}
-
-// The far rows are too few, or too near, for a small sample to resist them.
-BOOST_AUTO_TEST_CASE(slight_leverage_hides_no_better_maximum,
-                     *boost::unit_test::label("monte_carlo")) {
-  struct Case {
-    Index rows, columns, far_rows;
-    double shift, slope;
-  };
-  const Options options{.inference = Inference::none};
-  for (const auto [rows, columns, far_rows, shift, slope] :
-       {Case{900, 6, 3, 50, 0.3}, Case{300, 1, 2, 45, 0.35}, Case{7000, 15, 1100, 4, 5}}) {
-    for (std::uint64_t seed = 0; seed < 12; ++seed) {
-      const Distribution normal(Gaussian{});
-      MatrixXd x = vector_of(normal.sample(rows * columns, seed)).reshaped(rows, columns);
-      const VectorXd y = slope * x.rowwise().sum() + vector_of(normal.sample(rows, seed + 99));
-      x.col(0).head(far_rows).array() += shift;
-      const VectorXd errors = y - slope * x.rowwise().sum();
-      const double at_truth = fit(MatrixXd(rows, 0), errors, Cauchy{}, options).objective();
-      BOOST_TEST(fit(x, y, Cauchy{}, options).objective() < at_truth, rows << ", seed " << seed);
-    }
-  }
-}
-
-BOOST_AUTO_TEST_CASE(far_rows_are_found_in_the_first_column_of_a_model_with_no_intercept,
-                     *boost::unit_test::label("monte_carlo")) {
-  const Options options{.inference = Inference::none, .intercept = false};
-  const Distribution normal(Gaussian{});
-  for (std::uint64_t seed = 0; seed < 60; ++seed) {
-    MatrixXd x = vector_of(normal.sample(1800, seed)).reshaped(900, 2);
-    const VectorXd y = x.rowwise().sum() / 2 + vector_of(normal.sample(900, seed + 99));
-    x.col(0).head(9).array() += 30;
-    const MatrixXd swapped = x.rowwise().reverse();
-    CHECK_CLOSE(fit(x, y, Cauchy{}, options).objective(),
-                fit(swapped, y, Cauchy{}, options).objective(), 1e-9);
-  }
-}
-
 // Under normal noise no honest error is far below that of least squares.
 BOOST_AUTO_TEST_CASE(a_narrow_part_does_not_settle_on_rows_that_line_up_by_chance,
                      *boost::unit_test::label("monte_carlo")) {

@@ -2,6 +2,8 @@
 
 #include "experiments/simulate/study.hpp"
 #include "framework/numbers.hpp"
+#include "framework/result/record.hpp"
+#include "framework/wald.hpp"
 
 #include <cstring>
 
@@ -41,8 +43,11 @@ void put_fit(std::string& bytes, const Fit& fit) {
     return put_failure(bytes, fit.seconds(), "a coefficient is aliased");
   }
   put_failure(bytes, fit.seconds(), {});
-  for (const Estimate& coefficient : fit.coefficients()) {
-    put(bytes, Outcome{coefficient.estimate, coefficient.lower, coefficient.upper});
+  // Fit::coefficients() would spend as long on p-values as least squares takes.
+  const double multiple = wald_multiple(fit.level(), fit.degrees_of_freedom());
+  for (Index j = 0; const double estimate : fit.estimates()) {
+    const auto [lower, upper] = fit.record().coefficients.interval(j++, multiple);
+    put(bytes, Outcome{estimate, lower, upper});
   }
 }
 

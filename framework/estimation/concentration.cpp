@@ -23,9 +23,9 @@ auto squared_deviations(const auto& column, const Summary& summary) {
       .square();
 }
 
-// Neither an intercept nor an indicator has far rows.
+// A tied column is narrow whether or not it has far rows.
 bool can_stretch(const BasisModel& model, Index j) {
-  return model.design().spreads[model.basis().kept[j]] > 0;
+  return !model.design().is_tied(model.basis().kept[j]);
 }
 
 Index sample_size(const Model& model) {
@@ -67,12 +67,14 @@ class Concentration {
     }
   }
 
+  [[nodiscard]] ResistantFit fit() const { return {x_, spread_, {}}; }
+
   // Each direction has a mean square of 1, so one in which most rows lie closer is stretched.
-  [[nodiscard]] ResistantFit fit(const BasisModel& model) const {
-    ResistantFit found{x_, spread_, {}};
+  [[nodiscard]] std::vector<Core> cores(const BasisModel& model) const {
+    std::vector<Core> found;
     const auto consider = [&](const auto& direction, const Summary& summary, double narrow) {
       if (summary.median_deviation > 1e-9 && summary.median_deviation < narrow * normal_quartile)
-        found.cores.push_back({direction, summary.median, summary.median_deviation});
+        found.push_back({direction, summary.median, summary.median_deviation});
     };
     const double chance = std::sqrt((0.7 + (2 * std::log(real(size_)))) / real(count_));
     Vector varies = Vector::Zero(size_);
@@ -147,6 +149,11 @@ class Concentration {
 
 }  // namespace
 
-ResistantFit concentrate(const BasisModel& model) { return Concentration(model).fit(model); }
+ResistantFit concentrate(const BasisModel& model, bool with_cores) {
+  const Concentration concentration(model);
+  ResistantFit fit = concentration.fit();
+  if (with_cores) fit.cores = concentration.cores(model);
+  return fit;
+}
 
 }  // namespace mest

@@ -22,6 +22,6 @@ struct ResistantFit {
 
 /// Concentration steps (Rousseeuw and Van Driessen, 2006) on a small sample: least squares on the
 /// rows that fit best, again and again.
-ResistantFit concentrate(const BasisModel& model);
+ResistantFit concentrate(const BasisModel& model, bool with_cores);
 
 }  // namespace mest

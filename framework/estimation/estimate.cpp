@@ -123,7 +123,7 @@ class CurveFit {
 // too lopsided there to be reached, or to be inverted.
 bool needs_wild_rows(Estimator& estimator, const Solution& solution) {
   if (!estimator.model().basis().leaves_out_rows || solution.ending == Ending::exact) return false;
-  if (!solution.converged()) return true;
+  if (!solution.converged() || solution.drawn_to_wild_rows) return true;
   Objective& objective = estimator.objective();
   const Evaluation& at = objective.evaluate_as_judged(solution.x);
   const double usual = std::abs(objective.moments().psi_slope) / square(at.units[0]);

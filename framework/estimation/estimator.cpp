@@ -18,15 +18,24 @@ std::unique_ptr<BasisModel> make_scale_model(std::span<const kernels::Source> co
   static constexpr double zero = 0;
   auto unweighted = std::make_shared<const RowSet>(RowSet{rows.size, rows.list, {}});
   return make_linear_model(Design(columns, {&zero, rows.size, 0}, true, std::move(unweighted)),
-                           false, kernels::Precision::full);
+                           false, BasisUse::covariance);
 }
 
-// Least squares, and the covariance of a convex robust loss or at a kink, rest on Z'Z = n I.
-// To any other fit the coordinates only give a good start and good steps.
-kernels::Precision basis_precision(const Regression& regression, const Traits& traits) {
-  const bool rests_on_it = traits.quadratic || !traits.smooth || (traits.robust && traits.convex) ||
-                           regression.needs_leverages;
-  return rests_on_it ? kernels::Precision::full : kernels::Precision::rough;
+BasisUse basis_use(const Regression& regression, const Traits& traits) {
+  if (traits.quadratic) return BasisUse::estimates;
+  // Leverages rest on Z'Z = n I, as does the covariance of a convex robust loss or at a kink.
+  const bool rests_on_it =
+      !traits.smooth || (traits.robust && traits.convex) || regression.needs_leverages;
+  return rests_on_it ? BasisUse::covariance : BasisUse::steering;
+}
+
+Terrain terrain_of(const Objective& objective) {
+  const Traits& traits = objective.loss().traits();
+  if (traits.robust) return Terrain::may_vary;
+  if (!traits.convex) return Terrain::far_rows_may_hold;
+  const bool plain =
+      objective.statement().scale_model == nullptr && objective.layout().shapes.empty();
+  return plain ? Terrain::one_optimum : Terrain::may_vary;
 }
 
 // The share of the residuals that a piecewise-linear loss leaves below 0.
@@ -64,7 +73,7 @@ std::unique_ptr<Estimator> Estimator::create(const Regression& regression,
     model = make_linear_model(
         Design(regression.columns, regression.response, regression.intercept, rows),
         !loss.traits().convex && !regression.trusts_wild_rows,
-        basis_precision(regression, loss.traits()));
+        basis_use(regression, loss.traits()));
   }
   std::unique_ptr<BasisModel> scale_model;
   if (regression.scale_columns) scale_model = make_scale_model(*regression.scale_columns, *rows);
@@ -106,9 +115,7 @@ Starts Estimator::starts() const {
   }
   if (nonlinear) return {.candidates = {start_at(*model_, origin)}, .exact = origin};
 
-  const bool one_optimum =
-      traits.convex && !traits.robust && !scale_model_ && objective_.layout().shapes.empty();
-  found = find_starts(*model_, share_below(objective_.loss()), one_optimum);
+  found = find_starts(*model_, share_below(objective_.loss()), terrain_of(objective_));
   // Subsets find what resists bad leverage. That is the estimate itself under a redescending loss;
   // on few rows it is cheap enough to offer to any loss that could prefer it.
   const bool redescending = traits.robust && !traits.convex;

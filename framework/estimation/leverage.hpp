@@ -7,7 +7,8 @@
 namespace mest {
 
 /// The fit to a sample without such rows, if the others pull away from the maximum x.
-std::optional<Start> start_without_far_rows(const Objective& objective, const Solver& solver,
-                                            std::span<const double> x, std::span<const Core> cores);
+std::optional<Start> start_without_far_rows(const Objective& objective, const BasisModel& model,
+                                            const Solver& solver, std::span<const double> x,
+                                            std::span<const Core> cores);
 
 }  // namespace mest

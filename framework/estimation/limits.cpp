@@ -17,6 +17,7 @@ Solution Search::finish(const std::vector<double>& start) {
     best = settled(is_beaten ? *best_broad_ : *limit);
   }
   best.solution.limit_is_higher = best.interior && least_ < best.solution.objective - 2;
+  best.solution.drawn_to_wild_rows = drawn_;
   return std::move(best.solution);
 }
 
@@ -27,16 +28,26 @@ Search::Attempt Search::settled(Attempt attempt) {
   return moved_to_limits(run(std::move(attempt.solution.x), false));
 }
 
+// Holds a shape where x has it, and goes on holding it if the maximum there is accepted.
+std::optional<Search::Attempt> Search::try_limit(
+    std::vector<double> x, Index shape, const std::function<bool(const Attempt&)>& accept) {
+  objective_.pin(shape, x[shape]);
+  Attempt limit = run(std::move(x));
+  if (limit.arrived() && accept(limit)) return limit;
+  objective_.release(shape);
+  return std::nullopt;
+}
+
 std::optional<Search::Attempt> Search::limit_that_beats(const Peak& peak,
                                                         const std::vector<double>& start) {
   if (!peak.rests_on_few_rows) return std::nullopt;
   for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j) {
     if (objective_.is_pinned(j)) continue;
     for (const double bound : {objective_.lower_bounds()[j], objective_.upper_bounds()[j]}) {
-      objective_.pin(j, bound);
-      Attempt limit = run(within_bounds(objective_, view(start)));
-      if (limit.arrived() && peak.is_spike_beside(limit.peak)) return limit;
-      objective_.release(j);
+      std::vector<double> x = within_bounds(objective_, view(start));
+      x[j] = bound;
+      const auto exposes = [&](const Attempt& limit) { return peak.is_spike_beside(limit.peak); };
+      if (auto limit = try_limit(std::move(x), j, exposes)) return limit;
     }
   }
   return std::nullopt;
@@ -63,14 +74,13 @@ Search::Attempt Search::moved_to_limits(Attempt attempt) {
       x[j] = bound;
       // A shape that is flat near its middle may only be at an inflection, far from any limit.
       if (std::abs(from.x[j]) < 1 && is_hopeless(objective_, x)) continue;
-      objective_.pin(j, bound);
-      Attempt limit = run(std::move(x));
-      if (limit.arrived() &&
-          limit.solution.objective <= from.objective + (1e-9 * real(objective_.rows()))) {
-        attempt = std::move(limit);
+      const auto is_no_worse = [&](const Attempt& limit) {
+        return limit.solution.objective <= from.objective + (1e-9 * real(objective_.rows()));
+      };
+      if (auto limit = try_limit(std::move(x), j, is_no_worse)) {
+        attempt = std::move(*limit);
         break;
       }
-      objective_.release(j);
     }
   }
   return attempt;

@@ -1,6 +1,7 @@
 #include "framework/estimation/maxima.hpp"
 
 #include "framework/estimation/inflection.hpp"
+#include "framework/estimation/near_kink.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -23,9 +24,14 @@ std::vector<Index> undetermined(Objective& objective, std::span<const double> x,
 bool is_hopeless(Objective& objective, std::span<const double> x) {
   // Most often the solver's first pass is this same one.
   const Curvature curvature = objective.coefficients() <= 10 ? Curvature::exact : Curvature::pooled;
-  const bool reused = objective.loss().traits().smooth;
-  if (objective.evaluate(x, reused ? curvature : Curvature::none).objective == infinity)
-    return true;
+  const Traits& traits = objective.loss().traits();
+  // Smoothing would give a density on one side of 0 no value on either.
+  const bool smoothed = !traits.smooth && traits.symmetric && traits.convex;
+  objective.set_smoothing(smoothed ? opening_smoothing(objective) : 0);
+  const Evaluation& at =
+      objective.evaluate(x, traits.smooth || smoothed ? curvature : Curvature::none);
+  objective.set_smoothing(0);
+  if (at.objective == infinity) return true;
   const Moments& sums = objective.moments();
   const double unavoidable = objective.layout().scales > 0 ? 0 : sums.rho;
   return sums.psi_u >= 30 * std::max(real(objective.rows()), unavoidable);
@@ -45,7 +51,23 @@ bool Search::Attempt::beats(const Attempt& other) const {
   return solution.objective < other.solution.objective - (1e-11 * std::abs(solution.objective));
 }
 
+bool Search::shuns(std::span<const double> x) {
+  return wary_ && best_ && best_->arrived() && is_hopeless(objective_, x);
+}
+
+// The rows of the coordinates cannot make a gradient above the root of n sum(psi^2).
+bool Search::is_drawn(std::span<const double> x) {
+  if (!wary_ || objective_.is_pinned(0)) return false;
+  const Evaluation& at = objective_.evaluate(x, Curvature::none);
+  const double pull = view(at.gradient).head(objective_.coefficients()).norm() * at.units[0];
+  const bool drawn =
+      pull > 1e6 * std::sqrt(real(objective_.rows()) * objective_.moments().psi_squared);
+  drawn_ = drawn_ || drawn;
+  return drawn;
+}
+
 void Search::try_from(std::vector<double> x) {
+  if (shuns(x)) return;
   Attempt attempt = run(std::move(x));
   if (attempt.arrived() && !attempt.peak.rests_on_few_rows) {
     least_ = std::min(least_, attempt.solution.objective);
@@ -77,6 +99,7 @@ void Search::try_other_shapes(const std::vector<double>& x) {
 }
 
 void Search::try_holding(Index first, Index last, std::vector<double> x) {
+  if (first > 0 && shuns(x)) return;
   for (Index j = first; j < last; ++j) objective_.pin(j, x[j]);
   Attempt held = run(std::move(x));
   for (Index j = first; j < last; ++j) objective_.release(j);
@@ -138,7 +161,7 @@ Search::Attempt Search::run(std::vector<double> x, bool may_level) {
   objective_.begin_attempt(least_scale, [&](std::span<const double> reached) {
     trail.add(objective_, reached);
     const auto leads = [&](const Trail& earlier) { return earlier.passes(objective_, reached); };
-    return (may_level && trail.has_levelled()) ||
+    return is_drawn(reached) || (may_level && trail.has_levelled()) ||
            (is_free && std::ranges::any_of(trails_, leads)) || is_outclassed(reached);
   });
   Attempt attempt{run_past_inflections(objective_, solver_, std::move(x))};

@@ -30,6 +30,10 @@ class Search {
   /// Later tries end if the scale falls below this.
   void give_up_below(double scale) { hopeless_scale_ = scale; }
 
+  /// For coordinates that leave out wild rows. A try ends where those rows take over and, once
+  /// there is a result, none begins where they overwhelm the loss.
+  void beware_of_wild_rows() { wary_ = true; }
+
   [[nodiscard]] const Solution& best() const { return best_->solution; }
   [[nodiscard]] bool found_interior() const {
     return best_->interior && !best_->peak.rests_on_few_rows;
@@ -52,12 +56,16 @@ class Search {
     [[nodiscard]] bool beats(const Attempt& other) const;
   };
 
+  bool shuns(std::span<const double> x);
+  bool is_drawn(std::span<const double> x);
   void make_hopeful(std::vector<double>& x);
   bool lift_caps(const Solution& solution);
   bool has_collapsed(const Solution& solution, double least_scale, double small_scale);
   bool is_outclassed(std::span<const double> x);
   Attempt run(std::vector<double> x, bool may_level = true);
   void assess(Attempt& attempt, double least_scale, double first_scale);
+  std::optional<Attempt> try_limit(std::vector<double> x, Index shape,
+                                   const std::function<bool(const Attempt&)>& accept);
   Attempt moved_to_limits(Attempt attempt);
   Attempt settled(Attempt attempt);
   std::optional<Attempt> limit_that_beats(const Peak& peak, const std::vector<double>& start);
@@ -69,6 +77,8 @@ class Search {
   std::optional<Attempt> best_broad_;  // Of those that rest on more than a few rows.
   std::vector<Solution> interior_;
   std::vector<Trail> trails_;  // Of the searches that got somewhere, with nothing held.
+  bool wary_ = false;
+  bool drawn_ = false;  // To wild rows.
   double hopeless_scale_ = 0;
   double least_rounding_ = infinity;  // At any of the starts.
   double least_ = infinity;           // Of the objectives that converged on more than a few rows.

@@ -59,6 +59,18 @@ void try_shapes(Objective& objective, const Solver& solver, Search& search, cons
   }
 }
 
+// Fill values would make the scale as wide as themselves, until the shapes had come to suit them.
+// A curve would not come back from there, and coordinates that leave them out cannot follow.
+void try_beside_fill_values(Objective& objective, const BasisModel& model, Search& search,
+                            const std::vector<double>& x) {
+  const bool left_out = model.basis().leaves_out_rows;
+  if (left_out) search.beware_of_wild_rows();
+  if ((left_out || objective.structure().nonlinear) && !objective.loss().traits().convex &&
+      objective.layout().scales > 0 && is_hopeless(objective, x)) {
+    search.try_holding(0, objective.coefficients(), x);
+  }
+}
+
 // Where two clumps are nearly equal, the median's scale spans both, and so does every start.
 void try_densest_clump(const Objective& objective, Search& search) {
   if (search.best().ending == Ending::not_finite) return;
@@ -77,11 +89,12 @@ void try_other_starts(const Objective& objective, Search& search, const Starts& 
   }
 }
 
-void try_without_far_rows(const Objective& objective, const Solver& solver, Search& search,
-                          const Starts& starts) {
+void try_without_far_rows(const Objective& objective, const BasisModel& model, const Solver& solver,
+                          Search& search, const Starts& starts) {
   const Ending ending = search.best().ending;
   if (ending == Ending::not_finite || ending == Ending::collapsed) return;
-  const auto start = start_without_far_rows(objective, solver, search.best().x, starts.cores);
+  const auto start =
+      start_without_far_rows(objective, model, solver, search.best().x, starts.cores);
   if (!start) return;
   const std::vector<double> x = objective.parameters(start->x, start->scale);
   search.try_from(x);
@@ -128,11 +141,7 @@ Solution solve_from_starts(Objective& objective, const BasisModel& model, const 
   }
 
   Search search(objective, solver);
-  // A curve would not come back from where a scale as wide as a fill value let it drift.
-  if (objective.structure().nonlinear && !traits.convex && objective.layout().scales > 0 &&
-      is_hopeless(objective, x)) {
-    search.try_holding(0, objective.coefficients(), x);
-  }
+  try_beside_fill_values(objective, model, search, x);
   try_shapes(objective, solver, search, starts, x, has_pilot);
   if (may_anneal && !traits.convex && first.scale > 3 * objective.scale(x)) {
     search.try_from(annealed(objective, solver, x, first.scale));
@@ -140,7 +149,7 @@ Solution solve_from_starts(Objective& objective, const BasisModel& model, const 
   if (few) try_harder_shapes(objective, search, x);
   if (!traits.convex) {
     try_other_starts(objective, search, starts);
-    try_without_far_rows(objective, solver, search, starts);
+    try_without_far_rows(objective, model, solver, search, starts);
   }
   // On few rows chance makes clumps. On some more, the look would cost a part of the fit.
   if (!traits.convex && objective.layout().scales > 0 &&

@@ -2,7 +2,7 @@
 // optimum the others add up to a quadratic, which one pass gives.
 #include "framework/estimation/near_kink.hpp"
 
-#include "framework/model/dense_model.hpp"
+#include "framework/estimation/sub_problem.hpp"
 #include "framework/problem/band.hpp"
 
 #include <algorithm>
@@ -30,12 +30,9 @@ class NearRows {
   NearRows(Objective& whole, std::span<const Index> band, const std::vector<double>& x)
       : whole_(whole),
         anchor_(view(x).head(whole.coefficients())),
-        model_(whole.model().gather(span_of(anchor_), band, anchor_.size()), std::ssize(band),
-               whole.model().rounding(span_of(anchor_), whole.scale(x))),
-        options_{.tolerance = whole.tolerance(), .max_iterations = 500},
-        near_({.model = &model_, .loss = &whole.loss(), .joint_scale = whole.layout().scales > 0},
-              options_) {
-    near_.set_scale(whole.scale(x));
+        band_(whole, x, whole.model().gather(span_of(anchor_), band, anchor_.size()),
+              std::ssize(band), {.tolerance = whole.tolerance(), .max_iterations = 500}),
+        near_(band_.objective()) {
     for (Index j = anchor_.size(); j < whole.size(); ++j) {
       if (whole.is_pinned(j)) near_.pin(j, x[j]);
     }
@@ -62,12 +59,17 @@ class NearRows {
     return (view(x) - before).head(p).norm() / scale;
   }
 
+  /// Whether x has moved too little for other rows to have come near the kink.
+  [[nodiscard]] bool still_holds(const std::vector<double>& x) const {
+    const double moved = (view(x).head(anchor_.size()) - anchor_).norm() / whole_.scale(x);
+    return moved < 0.1 * real(near_.rows()) / real(whole_.rows());
+  }
+
  private:
   Objective& whole_;
   Vector anchor_;
-  DenseModel model_;
-  const Options options_;
-  Objective near_;
+  SubProblem band_;
+  Objective& near_;
 };
 
 // On many columns, several rounds with the rest's old Hessian cost less than one with a new one.
@@ -83,12 +85,22 @@ void improve_cheaply(NearRows& near, Objective& whole, const Solver& solver, std
 
 }  // namespace
 
+double opening_smoothing(Objective& objective) {
+  if (!applies(objective))
+    return std::max(objective.first_smoothing(), objective.finest_smoothing());
+  const double tolerance = objective.tolerance();
+  objective.set_tolerance(first_tolerance);
+  const double width = objective.finest_smoothing();
+  objective.set_tolerance(tolerance);
+  return width;
+}
+
 bool solve_near_kink(Objective& objective, const Solver& solver, std::vector<double>& x) {
   if (!applies(objective)) return false;
   const double tolerance = objective.tolerance();
-  objective.set_tolerance(first_tolerance);
   const double widest = objective.first_smoothing();
-  double smoothing = objective.finest_smoothing();
+  double smoothing = opening_smoothing(objective);
+  objective.set_tolerance(first_tolerance);
   objective.set_first_smoothing(smoothing);
   solver.minimise(objective, x);
   const bool slight = !objective.was_futile() && !feels_kink(objective.evaluate_as_judged(x));
@@ -102,10 +114,12 @@ bool solve_near_kink(Objective& objective, const Solver& solver, std::vector<dou
 
   std::vector<double> best = x;
   double least = infinity;
+  std::optional<NearRows> near;
   for (int round = 0; round < most_rounds && !objective.was_futile(); ++round) {
     objective.set_smoothing(objective.finest_smoothing());
-    const std::vector<Index> band =
-        rows_near_fit(objective, x, band_size(objective), Curvature::exact);
+    std::vector<Index> band;
+    if (round % 4 == 0 || !near->still_holds(x))
+      band = rows_near_fit(objective, x, band_size(objective), Curvature::exact);
     const Evaluation& at = objective.evaluate_as_judged(x);
     if (!(at.objective < least + at.objective_rounding)) break;
     least = at.objective;
@@ -113,10 +127,10 @@ bool solve_near_kink(Objective& objective, const Solver& solver, std::vector<dou
     if (round > 0 && !objective.report_iteration(x)) break;
     if (objective.judge(x).converged) return true;
     if (4 * std::ssize(band) > objective.rows()) break;  // Ties.
-    NearRows near(objective, band, x);
+    if (!band.empty()) near.emplace(objective, band, x);
     const double goal = round == 0 ? 1e-6 : tolerance;
-    const double move = near.improve(solver, x, Curvature::exact, goal, smoothing);
-    if (objective.coefficients() > 40) improve_cheaply(near, objective, solver, x, move);
+    const double move = near->improve(solver, x, Curvature::exact, goal, smoothing);
+    if (objective.coefficients() > 40) improve_cheaply(*near, objective, solver, x, move);
     smoothing = std::max(10 * goal, 100 * objective.finest_smoothing());
   }
   objective.set_smoothing(0);

@@ -16,16 +16,12 @@ struct Group {
   std::vector<double> rates;
 };
 
-// The rows in which a column can be off its centre. A factor is sorted into its levels only once.
-class Supports {
+// The rows of each level of a factor, which is sorted into them only once.
+class Levels {
  public:
-  explicit Supports(const RowSet& rows) : rows_(rows) {}
+  explicit Levels(const RowSet& rows) : rows_(rows) {}
 
-  std::span<const Index> of(const kernels::Source& source) {
-    if (source.codes == nullptr || source.shift != 0) {
-      if (every_row_.empty()) every_row_ = sample_rows(rows_.size, rows_.size, 0);
-      return every_row_;
-    }
+  std::span<const Index> rows_of(const kernels::Source& source) {
     if (std::exchange(codes_, source.codes) != source.codes) {
       levels_.clear();
       for (Index i = 0; i < rows_.size; ++i) levels_[codes_[rows_.data_row(i)]].push_back(i);
@@ -35,23 +31,27 @@ class Supports {
 
  private:
   const RowSet& rows_;
-  std::vector<Index> every_row_;
   const double* codes_ = nullptr;
   std::unordered_map<double, std::vector<Index>> levels_;
 };
 
 // A column that is at its centre in most rows, as an indicator is.
-std::optional<Group> column_group(const BasisModel& model, Index kept, Supports& supports) {
+std::optional<Group> column_group(const BasisModel& model, Index kept, Levels& levels) {
   const Design& design = model.design();
   const Index column = model.basis().kept[kept];
-  if (design.generator || design.sources[column].is_constant() || design.spreads[column] > 0)
-    return std::nullopt;
+  const kernels::Source& source = design.sources[column];
+  if (source.is_constant() || !design.is_tied(column)) return std::nullopt;
   Group group;
-  for (const Index i : supports.of(design.sources[column])) {
+  const auto consider = [&](Index i) {
     const double value = design.value(i, column);
-    if (value == 0) continue;
+    if (value == 0) return;
     group.rows.push_back(i);
     group.rates.push_back(value * design.rows->scale(i));
+  };
+  if (source.codes != nullptr && source.shift == 0) {
+    std::ranges::for_each(levels.rows_of(source), consider);
+  } else {
+    for (Index i = 0; i < model.rows(); ++i) consider(i);
   }
   group.direction = Vector::Unit(model.size(), kept);
   model.basis().whitening.triangularView<Eigen::Upper>().solveInPlace(group.direction);
@@ -64,8 +64,10 @@ std::optional<Group> abandoned_group(Objective& objective, std::span<const doubl
   const Evaluation& at = objective.evaluate(x, Curvature::reweighted);
   Matrix gram = Eigen::Map<const Matrix>(at.hessian.data(), size, size);
   const double typical = gram.trace() / real(size);
-  if (Cholesky::of(gram - 1e-9 * typical * Matrix::Identity(size, size))) return std::nullopt;
-  const auto factor = Cholesky::of(gram + 1e-12 * typical * Matrix::Identity(size, size));
+  // A rare level inflates the variances, and so the rounding here, by up to a million.
+  const Matrix slight = 1e-8 * typical * Matrix::Identity(size, size);
+  if (Cholesky::of(gram - slight)) return std::nullopt;
+  const auto factor = Cholesky::of(gram + slight);
   if (!factor) return std::nullopt;
   Group group;
   group.direction = factor->solve(factor->solve(Vector::LinSpaced(size, 1, 2))).normalized();
@@ -123,8 +125,8 @@ bool reseat_rare_groups(Objective& objective, const BasisModel& model, std::vect
     }
     moved |= reseat(*group, loss, objective.scale(x), residuals, x);
   };
-  Supports supports(*model.design().rows);
-  for (Index j = 0; j < model.size(); ++j) try_group(column_group(model, j, supports));
+  Levels levels(*model.design().rows);
+  for (Index j = 0; j < model.size(); ++j) try_group(column_group(model, j, levels));
   // Only a robust loss gives a row no weight at all.
   if (objective.loss().traits().robust) try_group(abandoned_group(objective, x));
   return moved;

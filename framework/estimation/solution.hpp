@@ -29,6 +29,8 @@ struct Solution {
   double scale = not_a_number;
   double objective = not_a_number;
   bool limit_is_higher = false;  ///< The likelihood, at a bound of a shape.
+  /// Some search was drawn through rows that the coordinates leave out, and could not follow.
+  bool drawn_to_wild_rows = false;
 
   [[nodiscard]] bool converged() const {
     return ending == Ending::converged || ending == Ending::exact;

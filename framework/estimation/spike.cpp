@@ -16,10 +16,9 @@ double effective_rows(const Objective& objective, std::span<const double> x) {
     squares += kernel.dot(weights[0], weights[0], padded);
   };
   const Vector scales = objective.row_scales(x);
-  Vector u = view(objective.residuals());
-  if (scales.size() > 1) u.array() /= scales.array() / scales[0];
-  BoundLoss(objective.loss(), objective.shapes(x))
-      .evaluate_all(span_of(u), scales[0], std::cref(add));
+  const Vector u = view(objective.residuals())
+                       .cwiseQuotient(scales.replicate(objective.rows() / scales.size(), 1));
+  BoundLoss(objective.loss(), objective.shapes(x)).evaluate_all(span_of(u), 1, std::cref(add));
   return square(sum) / squares;
 }
 

@@ -11,7 +11,7 @@ namespace {
 std::vector<Index> rows_to_assess(const Model& model, double share_below) {
   const double for_tail = std::min(15 / std::min(share_below, 1 - share_below), 1e5);
   return sample_rows(model.rows(),
-                     std::max<Index>(model.rows() < 20'000 ? 192 : 1024, std::lround(for_tail)), 2);
+                     std::max<Index>(model.rows() < 20'000 ? 256 : 1024, std::lround(for_tail)), 2);
 }
 
 Start assess(const BasisModel& model, Vector x, std::span<const Index> rows, double share_below) {
@@ -60,17 +60,17 @@ Start start_at_densest(const Model& model, Vector x) {
   return {std::move(x), clump.width > 0 ? clump.width / normal_width : infinity};
 }
 
-Starts find_starts(const BasisModel& model, double share_below, bool one_optimum) {
+Starts find_starts(const BasisModel& model, double share_below, Terrain terrain) {
   const std::vector<Index> rows = rows_to_assess(model, share_below);
   const Vector& least_squares = model.basis().least_squares;
   std::optional<Start> efficient;
   if (least_squares.allFinite()) efficient = assess(model, least_squares, rows, share_below);
-  if (one_optimum && efficient && is_plain(model.basis(), efficient->scale))
+  if (terrain == Terrain::one_optimum && efficient && is_plain(model.basis(), efficient->scale))
     return {.candidates = {std::move(*efficient)}};
 
-  const ResistantFit resistant = concentrate(model);
+  ResistantFit resistant = concentrate(model, terrain == Terrain::far_rows_may_hold);
   Starts starts;
-  starts.cores = resistant.cores;
+  starts.cores = std::move(resistant.cores);
   starts.candidates.push_back(assess(model, resistant.x, rows, share_below));
   if (resistant.spread <= 16 * model.exactness(span_of(resistant.x))) starts.exact = resistant.x;
   if (!efficient) return starts;

@@ -32,8 +32,14 @@ Start start_at(const BasisModel& model, const Vector& x);
 /// x with its first coordinate moved to where the residuals lie thickest, and the scale of those.
 Start start_at_densest(const Model& model, Vector x);
 
-/// The intercept of each start leaves this share of the residuals below 0. Where every start leads
-/// to `one_optimum`, least squares serves alone unless outliers have spoiled it.
-Starts find_starts(const BasisModel& model, double share_below, bool one_optimum);
+/// How much a fit can depend on its start.
+enum class Terrain : std::uint8_t {
+  one_optimum,  ///< Least squares serves alone, unless outliers have spoiled it.
+  may_vary,
+  far_rows_may_hold,  ///< A likelihood that is not convex, whose search also needs the cores.
+};
+
+/// The intercept of each start leaves this share of the residuals below 0.
+Starts find_starts(const BasisModel& model, double share_below, Terrain terrain);
 
 }  // namespace mest

@@ -4,6 +4,7 @@
 #include "framework/kernels/block.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 namespace mest {
@@ -77,14 +78,15 @@ std::vector<double> Program::bind(std::span<const double> parameters) const {
   const auto is_moderate = [](double value) {
     return value == 0 || (std::abs(value) > 1.0 / 16 && std::abs(value) < 16);
   };
-  return std::ranges::all_of(parameters, is_moderate) ? bind_in<double>(parameters)
-                                                      : bind_in<long double>(parameters);
+  if (std::ranges::all_of(parameters, is_moderate)) return bind_in<double>(parameters);
+  return {std::from_range, bind_in<long double>(parameters) | std::views::transform([](auto value) {
+                             return static_cast<double>(value);
+                           })};
 }
 
 template <class Real>
-std::vector<double> Program::bind_in(std::span<const double> parameters) const {
+std::vector<Real> Program::bind_in(std::span<const double> parameters) const {
   std::vector<Real> values(shared_.size());
-  std::vector<double> bound(shared_.size() * kernels::lanes);
   for (std::size_t i = 0; i < shared_.size(); ++i) {
     const auto& [op, value, operands] = shared_[i];
     if (op == Op::constant) {
@@ -94,9 +96,8 @@ std::vector<double> Program::bind_in(std::span<const double> parameters) const {
     } else {
       values[i] = apply(op, values[operands[0]], values[operands[1]], values[operands[2]]);
     }
-    std::fill_n(&bound[i * kernels::lanes], kernels::lanes, static_cast<double>(values[i]));
   }
-  return bound;
+  return values;
 }
 
 void Program::run(std::span<const double> bound, const double* inputs, double* outputs, Index count,

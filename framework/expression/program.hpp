@@ -39,7 +39,7 @@ class Program {
 
   void assign_temporaries();
   template <class Real>
-  [[nodiscard]] std::vector<double> bind_in(std::span<const double> parameters) const;
+  [[nodiscard]] std::vector<Real> bind_in(std::span<const double> parameters) const;
 
   int varying_;
   Index outputs_;

@@ -55,10 +55,10 @@ Interval profile_coefficient(Estimator& estimator, const Solution& solution, Ind
 std::vector<Interval> intervals_by_newton(Estimator& estimator, const Solution& solution,
                                           Index count, double critical_root,
                                           std::span<const double> estimates) {
-  const Objective& objective = estimator.objective();
+  Objective& objective = estimator.objective();
   if (count == 0 || !objective.loss().traits().smooth) return {};
   const BasisModel& model = estimator.model();
-  ContourNewton newton(objective.statement(), solution, critical_root);
+  ContourNewton newton(objective, solution, critical_root);
   std::vector<Interval> intervals;
   Vector direction = Vector::Zero(objective.size());
   for (Index j = 0; j < count; ++j) {

@@ -13,12 +13,12 @@ constexpr double largest_joint_step = 1.5;
 
 }  // namespace
 
-ContourNewton::ContourNewton(const Statement& statement, const Solution& best, double critical_root)
-    : objective_(statement, options_),
+ContourNewton::ContourNewton(Objective& fitted, const Solution& best, double critical_root)
+    : objective_(fitted.statement(), options_),
       best_(best),
-      contour_(best.objective + (square(critical_root) / 2)) {
+      contour_(best.objective + (square(critical_root) / 2)),
+      at_best_(quadratic_at(fitted, best.x)) {
   objective_.set_scale(best.scale);
-  at_best_ = quadratic_at(objective_, best.x);
 }
 
 std::optional<ContourNewton::Quadratic> ContourNewton::quadratic_at(Objective& objective,

@@ -12,7 +12,8 @@ namespace mest {
 
 class ContourNewton {
  public:
-  ContourNewton(const Statement& statement, const Solution& best, double critical_root);
+  /// The fit's own objective is asked only about the best point, so its residuals are kept.
+  ContourNewton(Objective& fitted, const Solution& best, double critical_root);
 
   /// How far direction' x rises from the best fit to the contour. Nothing where the likelihood is
   /// too far from quadratic to be sure.

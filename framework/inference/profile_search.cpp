@@ -74,9 +74,9 @@ class Profile {
     return crossing(inside, outside);
   }
 
-  // Near a hard edge a small move can put rows outside the density, and another shape may then fit
-  // better. So a point ends the interval only if searches from the loss's own shapes, and on few
-  // rows from the far side, agree.
+  // Near a hard edge a small move can put rows outside the density, and on few rows another shape
+  // may then fit better. So a point ends the interval only if searches from the loss's own shapes,
+  // and on very few rows from the far side, agree.
   double root_of_deviance(std::vector<double>& x, Index pinned) {
     const std::vector<double> from = x;
     const Index first_shape = objective_.layout().first_shape();
@@ -86,7 +86,8 @@ class Profile {
     if (hard_edge_) view(x).tail(count) = soft;
     objective_.set_first_smoothing(0);
     double root = minimised_root(x);
-    if (pinned >= first_shape || count == 0 || (!hard_edge_ && root < infinity)) return root;
+    const bool has_rivals = hard_edge_ && objective_.rows() <= 500;
+    if (pinned >= first_shape || count == 0 || (!has_rivals && root < infinity)) return root;
 
     const std::vector<double> own =
         objective_.parameters(Vector::Zero(objective_.coefficients()), 1);

@@ -2,6 +2,7 @@
 
 #include "framework/kernels/block.hpp"
 #include "framework/loss/quadrature.hpp"
+#include "framework/numbers.hpp"
 #include "framework/random.hpp"
 
 #include <algorithm>
@@ -23,26 +24,37 @@ Staircase::Staircase(const BoundLoss& loss) : loss_(loss) {
       areas_.push_back(area += std::exp(log_height + offset) * (panel.to - panel.from));
     }
   }
+  for (Index k = 0; k < parts; ++k) {
+    const auto first = std::ranges::lower_bound(areas_, area * (real(k) / parts));
+    first_stairs_.push_back(first - areas_.begin());
+  }
+}
+
+const Staircase::Stair& Staircase::stair_at(double share) const {
+  Index k = first_stairs_[static_cast<Index>(share * parts)];
+  while (areas_[k] < areas_.back() * share) ++k;
+  return stairs_[k];
 }
 
 std::vector<double> Staircase::sample(Index count, std::uint64_t seed) const {
   constexpr Index batch = std::min<Index>(64, block_rows);  // So that a small sample wastes little.
-  std::vector<double> draws;
-  draws.reserve(count);
+  std::vector<double> draws(count + batch);
+  Index kept = 0;
   const Block block(2 + loss_.outputs());
-  for (std::uint64_t counter = 0; std::ssize(draws) < count;) {
+  for (std::uint64_t counter = 0; kept < count;) {
     for (Index i = 0; i < batch; ++i) {
-      const double area = areas_.back() * uniform(seed, counter++);
-      const Stair& stair = stairs_[std::ranges::lower_bound(areas_, area) - areas_.begin()];
+      const Stair& stair = stair_at(uniform(seed, counter++));
       const double t = stair.from + ((stair.to - stair.from) * uniform(seed, counter++));
       block[0][i] = stair.sign * std::exp(t);
       block[1][i] = t - stair.log_height - std::log(uniform(seed, counter++));
     }
     const double* rho = loss_.evaluate(block[0], batch, block[2]).rho();
-    for (Index i = 0; i < batch && std::ssize(draws) < count; ++i) {
-      if (rho[i] < block[1][i]) draws.push_back(block[0][i]);
+    for (Index i = 0; i < batch; ++i) {
+      draws[kept] = block[0][i];
+      kept += static_cast<Index>(rho[i] < block[1][i]);
     }
   }
+  draws.resize(count);
   return draws;
 }
 

@@ -23,9 +23,14 @@ class Staircase {
     double log_height;
   };
 
+  static constexpr int parts = 256;
+
+  [[nodiscard]] const Stair& stair_at(double share) const;
+
   const BoundLoss& loss_;
   std::vector<Stair> stairs_;
-  std::vector<double> areas_;  // Cumulative.
+  std::vector<double> areas_;        // Cumulative.
+  std::vector<Index> first_stairs_;  // Of equal parts of the area, to spare a search.
 };
 
 }  // namespace mest

@@ -12,8 +12,6 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdint>
 
 HWY_BEFORE_NAMESPACE();
 namespace mest::kernels::HWY_NAMESPACE {
@@ -162,50 +160,6 @@ inline void follow_forecasts(const double* u, const double* psi_slope, Index cou
     store(weight, slopes + i);
     store(hn::NegMulAdd(weight, load(u + i), rise), intercepts + i);
   }
-}
-
-// For each mask of four lanes, the lanes that it keeps.
-alignas(32) inline constexpr auto kept_lanes = [] {
-  std::array<std::array<std::int64_t, 4>, 16> table{};
-  for (unsigned mask = 0; mask < table.size(); ++mask) {
-    for (unsigned lane = 0, place = 0; lane < 4; ++lane) {
-      if ((mask >> lane) % 2 == 1) table[mask][place++] = lane;
-    }
-  }
-  return table;
-}();
-
-// On the wide targets, Highway 1.0's Compress copies its table to the stack at each call.
-HWY_INLINE Vec compressed(Vec value, hn::Mask<Tag> keep) {
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
-  return Vec{_mm512_maskz_compress_pd(keep.raw, value.raw)};
-#elif HWY_TARGET == HWY_AVX2
-  std::uint8_t bits[8];
-  hn::StoreMaskBits(tag, keep, bits);
-  return hn::TableLookupLanes(value, hn::SetTableIndices(tag, kept_lanes[bits[0]].data()));
-#else
-  return hn::Compress(value, keep);
-#endif
-}
-
-inline Filtered filter(std::span<const double> values, bool magnitudes, double low, double high,
-                       double* out) {
-  Filtered counts;
-  Index i = 0;
-  for (; i + width <= std::ssize(values); i += width) {
-    const Vec value = magnitudes ? hn::Abs(load(&values[i])) : load(&values[i]);
-    const auto within = hn::And(value >= all(low), value <= all(high));
-    counts.below += static_cast<Index>(hn::CountTrue(tag, value < all(low)));
-    if (out != nullptr) store(compressed(value, within), out + counts.kept);
-    counts.kept += static_cast<Index>(hn::CountTrue(tag, within));
-  }
-  for (; i < std::ssize(values); ++i) {
-    const double value = magnitudes ? std::abs(values[i]) : values[i];
-    counts.below += static_cast<Index>(value < low);
-    if (out != nullptr) out[counts.kept] = value;
-    counts.kept += static_cast<Index>(value >= low) & static_cast<Index>(value <= high);
-  }
-  return counts;
 }
 
 }  // namespace mest::kernels::HWY_NAMESPACE

@@ -24,12 +24,20 @@ struct Stream {
   [[nodiscard]] HWY_INLINE double scalar(Index row) const { return data[row & mask]; }
 };
 
-HWY_INLINE Stream stream(const Memory& memory, Operand operand) {
-  if (operand.space == Space::shared) return {memory.shared + (operand.index * lanes), 0};
+HWY_INLINE const double* address(const Memory& memory, Operand operand) {
+  if (operand.space == Space::shared) return memory.shared + operand.index;
   const double* first = operand.space == Space::input       ? memory.input
                         : operand.space == Space::temporary ? memory.temporary
                                                             : memory.output;
-  return {first + (operand.index * block_stride), -1};
+  return first + (operand.index * block_stride);
+}
+
+// A shared value is spread over the line.
+HWY_INLINE Stream stream(const Memory& memory, Operand operand, double* line) {
+  const double* data = address(memory, operand);
+  if (operand.space != Space::shared) return {data, -1};
+  for (Index k = 0; k < lanes; k += width) store(all(*data), line + k);
+  return {line, 0};
 }
 
 HWY_INLINE bool within(Stream a, Index count, double limit) {
@@ -58,9 +66,9 @@ template <int first, int second>
 HWY_INLINE void sum_products(const Memory& memory, const Instruction& instruction, Index count,
                              double* out) {
   const double* in[most_operands];
-  for (std::size_t j = 0; j < 4 + second; ++j) in[j] = stream(memory, instruction.operands[j]).data;
-  const Vec s = load(in[0]);
-  const Vec t = load(in[1]);
+  for (std::size_t j = 0; j < 4 + second; ++j) in[j] = address(memory, instruction.operands[j]);
+  const Vec s = all(*in[0]);
+  const Vec t = all(*in[1]);
   for (Index line = 0; line < count; line += lanes) {
 #pragma GCC unroll 2
     for (Index i = line; i < line + lanes; i += width) {
@@ -143,8 +151,10 @@ inline void run(std::span<const Instruction> instructions, Memory memory, Index 
       run_products(memory, instruction, count, out);
       continue;
     }
-    const std::array in{stream(memory, operands[0]), stream(memory, operands[1]),
-                        stream(memory, operands[2])};
+    alignas(64) double lines[3][lanes];
+    const std::array in{stream(memory, operands[0], lines[0]),
+                        stream(memory, operands[1], lines[1]),
+                        stream(memory, operands[2], lines[2])};
     if (run_arithmetic(op, in, count, out)) continue;
     ahead.after(10 * count / width);
     if (maths == Maths::vector && run_function(op, in, count, out)) continue;

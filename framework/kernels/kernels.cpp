@@ -12,6 +12,7 @@
 #include "framework/kernels/pack-inl.hpp"
 #include "framework/kernels/precise-inl.hpp"
 #include "framework/kernels/products-inl.hpp"
+#include "framework/kernels/selection-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace mest::kernels::HWY_NAMESPACE {
@@ -33,6 +34,7 @@ const Table* table() {
       .centre_precisely = centre_precisely,
       .dot_precisely = dot_precisely,
       .filter = filter,
+      .select = select,
       .run = run,
   };
   return &kernels;

@@ -84,7 +84,7 @@ struct Instruction {
   std::array<Operand, most_operands> operands;
 };
 
-/// Where each Space begins. A shared value fills `lanes` doubles; the others are a block's columns.
+/// Where each Space begins. A shared value is one double; the others are a block's columns.
 struct Memory {
   const double* shared;
   const double* input;
@@ -101,6 +101,14 @@ struct Filtered {
   Index below = 0;
   Index kept = 0;
 };
+
+struct Neighbours {
+  double at_rank;
+  double next;
+};
+
+/// The doubles that select() needs for so many values.
+constexpr Index selection_room(Index count) { return 2 * (count + (4 * lanes)); }
 
 struct Table {
   /// Copies rows into a block, times `row_scale` if given, and pads them with zeros.
@@ -145,6 +153,9 @@ struct Table {
   /// writes those within to `out` if given. `out` may be `values`, and needs room for all of them.
   Filtered (*filter)(std::span<const double> values, bool magnitudes, double low, double high,
                      double* out);
+  /// Of any number of values, or their magnitudes. Those past the last that is not NaN are
+  /// infinite.
+  Neighbours (*select)(std::span<const double> values, bool magnitudes, Index rank, double* room);
 
   void (*run)(std::span<const Instruction> instructions, Memory memory, Index count, Maths maths);
 };

@@ -5,48 +5,22 @@
 #include "framework/numbers.hpp"
 #include "framework/random.hpp"
 
+#include <boost/container/small_vector.hpp>
+
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <optional>
 #include <vector>
 
 namespace mest {
 namespace {
 
-struct Neighbours {
-  double at_rank;
-  double next;
-};
+using kernels::Neighbours;
 
-// Quickselect, in which each partition is a branch-free vector filter.
 Neighbours select(std::span<const double> values, bool magnitudes, Index rank) {
-  const auto filter = kernels::active().filter;
-  const auto buffer = std::make_unique_for_overwrite<double[]>(values.size());
-  double* const data = buffer.get();
-  Index size = filter(values, magnitudes, -infinity, infinity, data).kept;
-  const auto keep = [&](double low, double high) {
-    size = filter({data, data + size}, false, low, high, data).kept;
-  };
-  double next = infinity;
-  if (rank >= size) return {infinity, infinity};
-  for (std::uint64_t round = 0; size > 12; ++round) {
-    const auto draw = [&](Index third) { return data[stratified<Index>(round, third, 3, size)]; };
-    const double pivot =
-        std::clamp(draw(0), std::min(draw(1), draw(2)), std::max(draw(1), draw(2)));
-    const auto [below, equal] = filter({data, data + size}, false, pivot, pivot, nullptr);
-    if (rank < below) {
-      next = pivot;
-      keep(-infinity, std::nextafter(pivot, -infinity));
-      continue;
-    }
-    if (rank + 1 < below + equal) return {pivot, pivot};
-    keep(std::nextafter(pivot, infinity), infinity);
-    rank -= below + equal;
-    if (rank < 0) return {pivot, size > 0 ? *std::min_element(data, data + size) : next};
-  }
-  std::sort(data, data + size);
-  return {data[rank], rank + 1 < size ? data[rank + 1] : next};
+  boost::container::small_vector<double, 1024> room(kernels::selection_room(std::ssize(values)),
+                                                    boost::container::default_init);
+  return kernels::active().select(values, magnitudes, rank, room.data());
 }
 
 // A sample says where the rank lies, so one read leaves a few per cent of the values to select in.

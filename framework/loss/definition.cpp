@@ -5,8 +5,19 @@
 #include "framework/loss/probing.hpp"
 #include "framework/loss/stable_logs.hpp"
 
+#include <algorithm>
+
 namespace mest::detail {
 namespace {
+
+// Where the base cannot be 0, a power's derivatives can all share one exponential.
+Expr with_exponentials(const Expr& rho, const Expr& positive) {
+  return rewrite(rho, [&](const Expr& f, std::vector<Expr> x) {
+    if (f.node().op == Op::power && x[0].node().hash == positive.node().hash)
+      return exp(x[1] * x[2]);
+    return x.empty() ? f : make(f.node().op, std::move(x));
+  });
+}
 
 // Rounds off a kink at 0 by mixing the loss at +a and -a, for a = sqrt(u^2 + width^2). That gives
 // |u| -> a, and tends to any loss as the width goes to 0.
@@ -19,7 +30,7 @@ Expr smoothed_at_zero(const Expr& rho, const Traits& traits, const Expr& width) 
     const Expr middle = substitute(rho, 0, 0.0);
     return middle + (0.5 * (right + left) - middle) * a + 0.5 * (right - left) * u;
   }
-  Expr right = substitute(rho, 0, a);
+  Expr right = with_exponentials(substitute(rho, 0, a), a);
   if (traits.symmetric) return right;
   const Expr left = substitute(rho, 0, -a);
   return 0.5 * (right + left) + 0.5 * (right - left) * (u / a);
@@ -73,6 +84,20 @@ const Program& LossDefinition::log_normaliser() const {
     log_normaliser_.program.emplace(with_derivatives(*spec_.log_normaliser, shapes, 2), 1);
   });
   return *log_normaliser_.program;
+}
+
+const LogNormaliser* LossDefinition::kept_normaliser(std::span<const double> shapes) const {
+  return kept_.ready && std::ranges::equal(kept_.shapes, shapes) ? &kept_.normaliser : nullptr;
+}
+
+void LossDefinition::keep_normaliser(std::span<const double> shapes,
+                                     const LogNormaliser& normaliser) const {
+  if (kept_.ready) return;
+  std::call_once(kept_.once, [&] {
+    kept_.shapes.assign_range(shapes);
+    kept_.normaliser = normaliser;
+    kept_.ready = true;
+  });
 }
 
 }  // namespace mest::detail

@@ -9,6 +9,17 @@
 #include <cmath>
 
 namespace mest {
+namespace {
+
+LogNormaliser in_closed_form(const Program& program, std::span<const double> shapes) {
+  const double unused = 0;
+  const std::vector<double> values = program.at({&unused, 1}, shapes);
+  const auto gradient = values.begin() + 3;
+  const Index count = std::ssize(shapes);
+  return {values[0], {gradient, gradient + count}, {gradient + (2 * count), values.end()}};
+}
+
+}  // namespace
 
 double LogNormaliser::second(Index j, Index k) const {
   return hessian[(std::max(j, k) * (std::max(j, k) + 1) / 2) + std::min(j, k)];
@@ -16,12 +27,13 @@ double LogNormaliser::second(Index j, Index k) const {
 
 LogNormaliser log_normaliser(const Loss& loss, std::span<const double> shapes) {
   if (loss.traits().robust) return {};
-  if (!loss.definition().spec().log_normaliser) return log_normaliser_by_quadrature(loss, shapes);
-  const double unused = 0;
-  const std::vector<double> values = loss.definition().log_normaliser().at({&unused, 1}, shapes);
-  const auto gradient = values.begin() + 3;
-  const Index count = std::ssize(shapes);
-  return {values[0], {gradient, gradient + count}, {gradient + (2 * count), values.end()}};
+  const detail::LossDefinition& definition = loss.definition();
+  if (const LogNormaliser* kept = definition.kept_normaliser(shapes)) return *kept;
+  LogNormaliser found = definition.spec().log_normaliser
+                            ? in_closed_form(definition.log_normaliser(), shapes)
+                            : log_normaliser_by_quadrature(loss, shapes);
+  definition.keep_normaliser(shapes, found);
+  return found;
 }
 
 LogNormaliser log_normaliser_by_quadrature(const Loss& loss, std::span<const double> shapes) {

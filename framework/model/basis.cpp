@@ -83,21 +83,19 @@ double worst_inflation(const Basis& basis) {
   return factors.cwiseProduct(basis.norms.head(factors.size()).cwiseAbs2()).maxCoeff();
 }
 
-std::optional<Basis> orthonormalise(const Design& design, Precision precision) {
+std::optional<Basis> orthonormalise(const Design& design, BasisUse use) {
   const Index work = design.rows->size * (design.size() + 1) * (design.size() + 1);
-  if (work <= tiny_work) return orthonormalise_precisely(design);
+  if (work <= tiny_work && use == BasisUse::estimates) return orthonormalise_precisely(design);
   // Each pass makes matrices of the parameters' size, and each of its chunks has one.
   expect_scratch(16 * sizeof(double) * design.size() * design.size());
-  const bool rough =
-      precision == Precision::rough && design.size() >= kernels::fewest_rough_columns;
+  const bool rough = use == BasisUse::steering && design.size() >= kernels::fewest_rough_columns;
   const Matrix gram = gram_matrix(design, rough ? Precision::rough : Precision::full);
-  if (rough && !is_in_range(gram)) return orthonormalise(design, Precision::full);
+  if (rough && !is_in_range(gram)) return orthonormalise(design, BasisUse::covariance);
   // A robust loss never squares the response, so that alone may overflow.
   if (!gram.leftCols(design.size()).allFinite()) return std::nullopt;
   std::optional<Basis> basis = from_normal_equations(design, gram);
-  const bool accurate =
-      basis && basis->inflation <= ill_conditioned &&
-      (work > small_work || precision == Precision::rough || !loses_digits(*basis));
+  const bool accurate = basis && basis->inflation <= ill_conditioned &&
+                        (work > small_work || use != BasisUse::estimates || !loses_digits(*basis));
   if (accurate) return basis;
   return orthonormalise_precisely(design);
 }

@@ -37,10 +37,15 @@ double worst_inflation(const Basis& basis);
 /// Past this inflation the normal equations in doubles keep fewer than 12 digits.
 inline constexpr double ill_conditioned = 1e4;
 
-/// Nothing, if the data hold a value that is not finite or whose square is not. A rough basis has
-/// the same rank, but Z'Z = n I and least squares hold only to a few digits.
-std::optional<Basis> orthonormalise(const Design& design,
-                                    kernels::Precision precision = kernels::Precision::full);
+/// What rests on a basis, and so how accurate it must be. The rank is the same for all.
+enum class BasisUse : std::uint8_t {
+  steering,    ///< Z'Z = n I and least squares need hold only to a few digits.
+  covariance,  ///< Z'Z = n I holds to 12 digits.
+  estimates,   ///< So does each coefficient of least squares, however small.
+};
+
+/// Nothing, if the data hold a value that is not finite or whose square is not.
+std::optional<Basis> orthonormalise(const Design& design, BasisUse use = BasisUse::estimates);
 
 /// The same from a Gram matrix and a factorisation of 32 digits, at about ten times the cost.
 std::optional<Basis> orthonormalise_precisely(const Design& design);

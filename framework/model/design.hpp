@@ -26,11 +26,17 @@ struct Design {
   /// One centred entry of a design that is not computed.
   [[nodiscard]] double value(Index row, Index column) const;
 
+  /// Whether a column is at its centre in about half of the rows or more, as an indicator is.
+  [[nodiscard]] bool is_tied(Index column) const { return !(spreads[column] > 0); }
+  /// A rough distance from the centre, within which most of a column's other values lie. It is 0
+  /// for a factor's indicator, which has no far values.
+  [[nodiscard]] double spread(Index column) const;
+
   /// The number of columns before the response.
   [[nodiscard]] Index size() const { return std::ssize(sources) - 1; }
 
   std::vector<kernels::Source> sources;
-  /// A rough median distance of each column from its centre, or 0.
+  /// A rough median distance of each column from its centre, or 0 if it is tied.
   std::vector<double> spreads;
   Generator generator;
   bool intercept;

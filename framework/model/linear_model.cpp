@@ -5,10 +5,9 @@
 
 namespace mest {
 
-std::unique_ptr<LinearModel> make_linear_model(Design design, bool ignore_wild_rows,
-                                               kernels::Precision precision) {
-  std::optional<Basis> basis = orthonormalise(design, precision);
-  if (basis && ignore_wild_rows) basis = without_wild_rows(design, std::move(*basis), precision);
+std::unique_ptr<LinearModel> make_linear_model(Design design, bool ignore_wild_rows, BasisUse use) {
+  std::optional<Basis> basis = orthonormalise(design, use);
+  if (basis && ignore_wild_rows) basis = without_wild_rows(design, std::move(*basis), use);
   if (!basis) return nullptr;
   if (basis->kept.empty()) fail("there is nothing to fit: every column of the model is 0");
   return std::make_unique<LinearModel>(std::move(design), std::move(*basis));
@@ -28,7 +27,9 @@ LinearModel::LinearModel(Design design, Basis basis)
 }
 
 Vector LinearModel::prepare(std::span<const double> x) const {
-  return -times(whitening(), view(x));
+  Vector negated = times(whitening(), view(x));
+  negated *= -1;
+  return negated;
 }
 
 void LinearModel::load(const Vector& prepared, kernels::Rows rows, double* out) const {

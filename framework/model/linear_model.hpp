@@ -23,7 +23,6 @@ class LinearModel final : public BasisModel {
 
 /// Null if the design holds a value that is not finite. With `ignore_wild_rows`, rows such as fill
 /// values, which would swamp a column, take no part in choosing the coordinates.
-std::unique_ptr<LinearModel> make_linear_model(Design design, bool ignore_wild_rows,
-                                               kernels::Precision precision);
+std::unique_ptr<LinearModel> make_linear_model(Design design, bool ignore_wild_rows, BasisUse use);
 
 }  // namespace mest

@@ -13,7 +13,7 @@ constexpr double within_reach = 1e7;
 
 // `norm` is the column's root mean square.
 double wild_distance(const Design& design, Index column, double norm) {
-  const double spread = design.spreads[column];
+  const double spread = design.spread(column);
   if (!(spread > 0)) return infinity;
   if (norm < 30 * spread) return always_wild * spread;
   for (Index i = 0; i < design.rows->size; ++i) {
@@ -40,11 +40,12 @@ std::vector<double> wild_distances(const Design& design, const Basis& whole) {
 
 }  // namespace
 
-std::optional<Basis> without_wild_rows(const Design& design, Basis whole,
-                                       kernels::Precision precision) {
+std::optional<Basis> without_wild_rows(const Design& design, Basis whole, BasisUse use) {
   const std::vector<double> limits = wild_distances(design, whole);
   if (limits.empty()) return whole;
   const Index rows = design.rows->size;
+  std::vector<double> reaches(design.size());
+  for (Index j = 0; j < design.size(); ++j) reaches[j] = within_reach * design.spread(j);
   std::vector<Index> tame;
   bool reachable = whole.least_squares.allFinite();
   for (Index i = 0; i < rows; ++i) {
@@ -53,7 +54,7 @@ std::optional<Basis> without_wild_rows(const Design& design, Basis whole,
       const double distance = std::abs(design.value(i, j));
       if (distance <= limits[j]) continue;
       is_tame = false;
-      reachable &= distance <= within_reach * design.spreads[j];
+      reachable &= distance <= reaches[j];
     }
     if (is_tame) tame.push_back(i);
   }
@@ -61,7 +62,7 @@ std::optional<Basis> without_wild_rows(const Design& design, Basis whole,
 
   Design trimmed = design;
   trimmed.rows = std::make_shared<RowSet>(design.rows->subset(tame));
-  std::optional<Basis> basis = orthonormalise(trimmed, precision);
+  std::optional<Basis> basis = orthonormalise(trimmed, use);
   if (!basis) return basis;
   basis->leaves_out_rows = true;
   if (reachable && basis->kept == whole.kept) {

@@ -66,9 +66,16 @@ double ridged_diagonal(const Problem& problem, const Evaluation& evaluation, Ind
 
 Matrix ridged_hessian(const Problem& problem, const Evaluation& evaluation,
                       std::span<const Index> free, double ridge) {
-  Matrix hessian = hessian_of(evaluation)(free, free);
+  const bool whole = free.size() == evaluation.gradient.size();
+  Matrix hessian = whole ? Matrix(hessian_of(evaluation)) : hessian_of(evaluation)(free, free);
+  // Beside a wall, the rounding of its curvature would make a flat direction seem to curve down.
+  const Index p = problem.coefficients();
+  const double rounding =
+      std::min(32 * epsilon * hessian_of(evaluation).diagonal().head(p).cwiseAbs().maxCoeff(),
+               1e-6 * real(problem.rows()) / square(evaluation.units[0]));
   for (Index k = 0; const Index j : free) {
-    hessian.diagonal()[k++] = ridged_diagonal(problem, evaluation, j, ridge);
+    hessian.diagonal()[k++] =
+        ridged_diagonal(problem, evaluation, j, ridge) + (j < p ? rounding : 0);
   }
   return hessian;
 }
@@ -121,8 +128,8 @@ Verdict Objective::judge(std::span<const double> x) {
   if (at.objective == infinity) return {false, infinity};
   const double distance = std::sqrt(squared_decrement(*this, x, at) / at.information);
   const bool converged = distance <= tolerance_ + at.distance_rounding;
-  const bool dear = at.curvature == Curvature::exact && coefficients() > 10 && !other_rows_;
-  if (converged && dear && at.objective < lowest_.objective)
+  const bool reusable = at.curvature == Curvature::exact && !other_rows_;
+  if (converged && reusable && at.objective < lowest_.objective)
     lowest_ = {last_.where, at.objective, at.hessian};
   return {converged, distance};
 }

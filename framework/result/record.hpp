@@ -40,6 +40,8 @@ struct CoefficientSet {
   std::map<Index, Interval> intervals;
 
   [[nodiscard]] std::string name(Index j) const;
+  /// Unless it has its own, that of Wald with this multiple.
+  [[nodiscard]] Interval interval(Index j, double multiple) const;
 };
 
 enum class Precisions : std::uint8_t { none, weights, sigma };

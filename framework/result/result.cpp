@@ -14,12 +14,9 @@ std::vector<Estimate> estimates_of(const CoefficientSet& set, const FitRecord& r
   std::vector<Estimate> rows;
   for (Index j = 0; j < std::ssize(set.estimates); ++j) {
     Estimate& row = rows.emplace_back(Estimate{set.name(j), set.estimates[j], set.std_errors[j]});
-    row.lower = row.estimate - (multiple * row.std_error);
-    row.upper = row.estimate + (multiple * row.std_error);
-    if (const auto found = set.intervals.find(j); found != set.intervals.end()) {
-      row.lower = found->second.lower;
-      row.upper = found->second.upper;
-    }
+    const auto [lower, upper] = set.interval(j, multiple);
+    row.lower = lower;
+    row.upper = upper;
     if (!(row.std_error > 0)) continue;
     row.statistic = row.estimate / row.std_error;
     row.p_value = two_sided_p_value(row.statistic, record.degrees_of_freedom);
@@ -39,6 +36,11 @@ Estimate named(const std::vector<Estimate>& estimates, std::string_view name,
 std::string CoefficientSet::name(Index j) const {
   if (!names.empty()) return names[j];
   return intercept && j == 0 ? "(Intercept)" : fmt::format("x{}", j + (intercept ? 0 : 1));
+}
+
+Interval CoefficientSet::interval(Index j, double multiple) const {
+  if (const auto found = intervals.find(j); found != intervals.end()) return found->second;
+  return {estimates[j] - (multiple * std_errors[j]), estimates[j] + (multiple * std_errors[j])};
 }
 
 bool Fit::converged() const { return record_->converged; }

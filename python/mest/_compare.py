@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from typing import Generic, TypeVar, Unpack
+from dataclasses import dataclass
+from typing import Unpack
 
 from numpy.typing import ArrayLike
 
@@ -17,24 +18,40 @@ from ._options import Options, problem
 from ._report import Report
 from ._table import Table, fields, figures
 
-Core = TypeVar("Core", _core.Comparison, _core.Race, _core.StudyResult)
+
+@dataclass(frozen=True)
+class Snapshot:
+    """All that is asked of the core's result, for a copy that has none."""
+
+    text: str
+    json: str
+    page: Report
+
+    def summary(self) -> str:
+        return self.text
+
+    def to_json(self) -> str:
+        return self.json
 
 
-class Experiment(Generic[Core]):
-    """print() gives the summary, and a notebook shows the `table`."""
+class Experiment:
+    """print() gives the summary, and a notebook shows the `table`. It can be pickled."""
 
     table: Table
 
-    def __init__(self, core: Core) -> None:
-        self._core: Core = core
+    def __init__(self, core: _core.Comparison | _core.Race | _core.StudyResult | Snapshot) -> None:
+        self._core = core
 
     def report(self) -> Report:
         """A page of plots."""
-        return Report(self._core.report())
+        return self._core.page if isinstance(self._core, Snapshot) else Report(self._core.report())
 
     def to_json(self) -> str:
         """What the command prints with --json."""
         return self._core.to_json()
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_core": Snapshot(repr(self), self.to_json(), self.report())}
 
     def __repr__(self) -> str:
         return self._core.summary()
@@ -53,7 +70,7 @@ def ranked_row(ranked: _core.RankedFit, folds: int) -> dict[str, object]:
     }
 
 
-class Comparison(Experiment[_core.Comparison]):
+class Comparison(Experiment):
     """`fits` has those that converged, the best first. `skipped` has each other loss's reason."""
 
     def __init__(self, core: _core.Comparison) -> None:
@@ -70,7 +87,7 @@ class Comparison(Experiment[_core.Comparison]):
         return self.fits[0]
 
 
-class Race(Experiment[_core.Race]):
+class Race(Experiment):
     """`fits` by solver, the fastest first, and their `traces`. `skipped` has the others' reasons."""
 
     def __init__(self, core: _core.Race) -> None:

@@ -38,7 +38,7 @@ class Study(TypedDict, total=False):
     seed: int
 
 
-class Simulation(Experiment[_core.StudyResult]):
+class Simulation(Experiment):
     """The `table` has a row for each cell and coefficient. NAME_se is a Monte Carlo error."""
 
     def __init__(self, core: _core.StudyResult) -> None:

@@ -1,6 +1,8 @@
 """compare, race, simulate, check, reports, and the code in the docs."""
 
+import copy
 import json
+import pickle
 import re
 import runpy
 from pathlib import Path
@@ -98,6 +100,18 @@ def test_every_result_has_a_report(columns, arrays, tmp_path):
         assert (tmp_path / "page.html").read_text() == report.html
         tags = {ElementTree.fromstring(svg).tag for svg in report.plots.values()}
         assert tags == {"{http://www.w3.org/2000/svg}svg"}
+
+
+def test_every_result_can_be_pickled(arrays):
+    for result in (
+        mest.compare(*arrays, ["gaussian", "laplace"]),
+        mest.race(*arrays, "huber"),
+        mest.simulate(**STUDY, estimators=["gaussian", "huber"]),
+    ):
+        twin = copy.deepcopy(pickle.loads(pickle.dumps(result)))
+        assert (str(twin), twin.to_json()) == (str(result), result.to_json())
+        assert twin.report().html == result.report().html
+        assert str(twin.table) == str(result.table)
 
 
 def test_the_example_recovers_the_noise_that_it_drew():
