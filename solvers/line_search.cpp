@@ -20,15 +20,19 @@ struct Trial {
 };
 
 // A trial between one that still descends and one that went too far.
-double interpolate(const Trial& low, const Trial& high, double least_share) {
+double interpolate(const Trial& low, const Trial& high, double least_share, bool smooth) {
   const double span = high.length - low.length;
   if (!std::isfinite(high.change)) return low.length + (0.2 * span);
   const double rise = ((high.change - low.change) / span) - low.slope;
   // Where the two tangents meet is the kink, if there is one; the secant suits a parabola.
   const double kink = 1 - (rise / (high.slope - low.slope));
   double share = -low.slope / (2 * rise);
-  if (high.slope > 0)
-    share = std::abs(kink - 0.5) < 0.1 ? low.slope / (low.slope - high.slope) : kink;
+  if (high.slope > 0) {
+    const double secant = low.slope / (low.slope - high.slope);
+    share = std::abs(kink - 0.5) < 0.1 ? secant : kink;
+    // With no kink, it is a parabola that begins part of the way along.
+    if (smooth && kink > 0.6) share = std::lerp((2 * kink) - 1, 1.0, secant);
+  }
   // A loss that grows exponentially puts the tangents' meeting at the far end.
   if (high.slope > -1e3 * low.slope) share = std::min(share, 0.5);
   return low.length + (span * (std::isfinite(share) ? std::clamp(share, least_share, 0.9) : 0.5));
@@ -86,7 +90,8 @@ std::optional<Step> search_line(Problem& problem, std::span<const double> x, con
     } else {
       high = trial;
     }
-    length = high ? interpolate(low, *high, least_share) : 4 * length;
+    length =
+        high ? interpolate(low, *high, least_share, problem.loss().traits().smooth) : 4 * length;
   }
   return best;
 }

@@ -101,6 +101,20 @@ BOOST_AUTO_TEST_CASE(fill_values_in_x_neither_mislead_nor_slow_a_light_tailed_mi
   }
 }
 
+// Such a column's slope is drawn to 0, where the fit goes through the fill values.
+BOOST_AUTO_TEST_CASE(fill_values_in_a_column_with_no_effect_do_not_make_a_search_crawl) {
+  Sample sample = make_sample(1500, 20, 5);
+  sample.y -= sample.truth[1] * sample.x.col(0);
+  sample.x.col(0).head(25).setConstant(1e10);
+  int passes = 0;
+  const Options options{.inference = Inference::none,
+                        .on_progress = [&](const Progress&) { ++passes; }};
+  const Fit found = fit(sample.x, sample.y, StudentT{}, options);
+  BOOST_TEST((found.converged() && passes < 1000));
+  BOOST_TEST(found.objective() <
+             fit(sample.x.rightCols(19), sample.y, StudentT{}, options).objective());
+}
+
 // The fit through the far rows has an S-scale only a little larger, and in a sample often smaller.
 BOOST_AUTO_TEST_CASE(the_s_estimate_is_not_left_to_a_sample_between_two_close_valleys,
                      *boost::unit_test::label("monte_carlo")) {

@@ -89,6 +89,19 @@ BOOST_AUTO_TEST_CASE(a_residual_of_exactly_zero_leaves_the_likelihood_finite) {
   }
 }
 
+// Only one group touches the edge, and the likelihood is flat in the other groups' levels.
+BOOST_AUTO_TEST_CASE(flat_directions_beside_a_hard_edge_do_not_fail_the_test_of_convergence,
+                     *boost::unit_test::label("monte_carlo")) {
+  MatrixXd x = MatrixXd::Zero(50, 10);
+  for (Index i = 0; i < 50; ++i) x(i, i % 10) = 1;
+  const Loss loss = Loss(GeneralizedNormal{});
+  for (std::uint64_t seed = 0; seed < 400; ++seed) {
+    const VectorXd y = random_vector(50, -1, 1, seed);
+    BOOST_TEST(fit(x.rightCols(9), y, loss, {.inference = Inference::none}).converged(),
+               "seed " << seed);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_density_with_bounded_support_is_fitted_with_standard_errors) {
   for (const char* formula : {"u - 3*log(u)", "-u - 3*log(-u)", "-3*log(1 - u^2)",
                               "ifelse(abs(u) < 1, -3*log(1 - u^2), 1/0)"}) {

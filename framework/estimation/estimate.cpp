@@ -125,9 +125,7 @@ bool needs_wild_rows(Estimator& estimator, const Solution& solution) {
   if (!estimator.model().basis().leaves_out_rows || solution.ending == Ending::exact) return false;
   if (!solution.converged() || solution.drawn_to_wild_rows) return true;
   Objective& objective = estimator.objective();
-  const Evaluation& at = objective.evaluate_as_judged(solution.x);
-  const double usual = std::abs(objective.moments().psi_slope) / square(at.units[0]);
-  return hessian_of(at).diagonal().head(objective.coefficients()).maxCoeff() > 1e9 * usual;
+  return lopsidedness(objective, objective.evaluate_as_judged(solution.x)) > 1e9;
 }
 
 }  // namespace

@@ -55,13 +55,11 @@ bool Search::shuns(std::span<const double> x) {
   return wary_ && best_ && best_->arrived() && is_hopeless(objective_, x);
 }
 
-// The rows of the coordinates cannot make a gradient above the root of n sum(psi^2).
 bool Search::is_drawn(std::span<const double> x) {
   if (!wary_ || objective_.is_pinned(0)) return false;
-  const Evaluation& at = objective_.evaluate(x, Curvature::none);
-  const double pull = view(at.gradient).head(objective_.coefficients()).norm() * at.units[0];
+  // Past this, the least ridge holds back every other direction.
   const bool drawn =
-      pull > 1e6 * std::sqrt(real(objective_.rows()) * objective_.moments().psi_squared);
+      lopsidedness(objective_, objective_.evaluate(x, Curvature::none)) > 1 / least_ridge;
   drawn_ = drawn_ || drawn;
   return drawn;
 }

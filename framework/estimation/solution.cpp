@@ -7,6 +7,16 @@
 
 namespace mest {
 
+double lopsidedness(const Objective& objective, const Evaluation& at) {
+  const Index p = objective.coefficients();
+  const Moments& sums = objective.moments();
+  const double pull =
+      view(at.gradient).head(p).squaredNorm() / (real(objective.rows()) * sums.psi_squared);
+  const double bend =
+      is_hessian(at.curvature) ? hessian_of(at).diagonal().head(p).cwiseAbs().maxCoeff() : 0;
+  return square(at.units[0]) * std::max(pull, bend / std::abs(sums.psi_slope));
+}
+
 Solution run_solver(Objective& objective, const Solver& solver, std::vector<double> x) {
   const bool solved = !objective.out_of_iterations() && solve_near_kink(objective, solver, x);
   if (!solved && !objective.out_of_iterations() && !objective.was_futile())

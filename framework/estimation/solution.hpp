@@ -10,6 +10,7 @@ namespace mest {
 
 class Objective;
 class Solver;
+struct Evaluation;
 
 enum class Ending : std::uint8_t {
   converged,
@@ -36,6 +37,10 @@ struct Solution {
     return ending == Ending::converged || ending == Ending::exact;
   }
 };
+
+/// How many times the last pass's curvature, or its squared gradient, exceeds what the rows that
+/// made the coordinates could give.
+double lopsidedness(const Objective& objective, const Evaluation& at);
 
 /// Runs the solver from x, and has the framework judge where it stopped.
 Solution run_solver(Objective& objective, const Solver& solver, std::vector<double> x);
