@@ -115,7 +115,7 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
 
     frugality.count(step->trials);
     // Rows that took no part in the coordinates can curve far more than all the others together.
-    if (step->length < 1e-4 && local.is_pooled()) {
+    if (step->trials > 2 && step->length < 0.02 && local.is_pooled()) {
       frugality.distrust();
       wanted = frugality.fresh();
     }

@@ -33,6 +33,25 @@ BOOST_AUTO_TEST_CASE(a_shape_follows_an_outlier_past_its_usual_cap) {
   }
 }
 
+// The first is found by a pilot on a sample, and the second has a scale for each level.
+BOOST_AUTO_TEST_CASE(fill_values_in_y_go_to_the_wide_part_on_many_rows_and_with_a_scale_model,
+                     *boost::unit_test::label("monte_carlo")) {
+  for (const Index rows : {20'000, 1500}) {
+    Sample sample = make_sample(rows, 2, 4, Gaussian{});
+    for (Index i = 0; i < rows; i += 100) sample.y[i] = 1e25;
+    std::vector<double> levels(rows);
+    for (int i = 0; double& level : levels) level = i++ % 7;
+    Table table = sample.table();
+    table.add("g", levels);
+    const Options options{.scale_model = rows < 2000 ? "~ factor(g)" : "",
+                          .inference = Inference::none};
+    const Fit found = fit(table, "y ~ x1 + x2 + factor(g)", ContaminatedNormal{}, options);
+    BOOST_TEST_REQUIRE(found.converged(), rows);
+    BOOST_TEST((vector_of(found.estimates()).head(3) - sample.truth).norm() < 0.5, rows);
+    BOOST_TEST(found.passes() < 3000, rows);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_spike_is_never_the_answer) {
   Sample sample = make_sample(80, 1, 3);
   sample.y.head(55) = (sample.design() * sample.truth).head(55);

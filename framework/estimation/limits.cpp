@@ -28,12 +28,15 @@ Search::Attempt Search::settled(Attempt attempt) {
   return moved_to_limits(run(std::move(attempt.solution.x), false));
 }
 
-// Holds a shape where x has it, and goes on holding it if the maximum there is accepted.
+// Holds a shape where x has it. It stays held if the objective there is no more than `most`, and
+// `accept` has no objection.
 std::optional<Search::Attempt> Search::try_limit(
-    std::vector<double> x, Index shape, const std::function<bool(const Attempt&)>& accept) {
+    std::vector<double> x, Index shape, double most,
+    const std::function<bool(const Attempt&)>& accept) {
   objective_.pin(shape, x[shape]);
-  Attempt limit = run(std::move(x));
-  if (limit.arrived() && accept(limit)) return limit;
+  Attempt limit = run(std::move(x), true, most);
+  if (limit.arrived() && limit.solution.objective <= most && (!accept || accept(limit)))
+    return limit;
   objective_.release(shape);
   return std::nullopt;
 }
@@ -47,7 +50,7 @@ std::optional<Search::Attempt> Search::limit_that_beats(const Peak& peak,
       std::vector<double> x = within_bounds(objective_, view(start));
       x[j] = bound;
       const auto exposes = [&](const Attempt& limit) { return peak.is_spike_beside(limit.peak); };
-      if (auto limit = try_limit(std::move(x), j, exposes)) return limit;
+      if (auto limit = try_limit(std::move(x), j, infinity, exposes)) return limit;
     }
   }
   return std::nullopt;
@@ -74,10 +77,8 @@ Search::Attempt Search::moved_to_limits(Attempt attempt) {
       x[j] = bound;
       // A shape that is flat near its middle may only be at an inflection, far from any limit.
       if (std::abs(from.x[j]) < 1 && is_hopeless(objective_, x)) continue;
-      const auto is_no_worse = [&](const Attempt& limit) {
-        return limit.solution.objective <= from.objective + (1e-9 * real(objective_.rows()));
-      };
-      if (auto limit = try_limit(std::move(x), j, is_no_worse)) {
+      const double no_worse = from.objective + (1e-9 * real(objective_.rows()));
+      if (auto limit = try_limit(std::move(x), j, no_worse)) {
         attempt = std::move(*limit);
         break;
       }

@@ -66,7 +66,8 @@ bool Search::is_drawn(std::span<const double> x) {
 
 void Search::try_from(std::vector<double> x) {
   if (shuns(x)) return;
-  Attempt attempt = run(std::move(x));
+  const bool must_win = keep_ == Keep::best && best_ && found_interior();
+  Attempt attempt = run(std::move(x), true, must_win ? best().objective : infinity);
   if (attempt.arrived() && !attempt.peak.rests_on_few_rows) {
     least_ = std::min(least_, attempt.solution.objective);
     if (!best_broad_ || attempt.beats(*best_broad_)) best_broad_ = attempt;
@@ -144,7 +145,7 @@ bool Search::is_outclassed(std::span<const double> x) {
   return 30 * gain < gap && gain < 1e-3 * at.information;
 }
 
-Search::Attempt Search::run(std::vector<double> x, bool may_level) {
+Search::Attempt Search::run(std::vector<double> x, bool may_level, double to_match) {
   const double first_scale = objective_.scale(x);
   make_hopeful(x);
   const std::span<const double> coefficients(x.data(), objective_.coefficients());
@@ -159,7 +160,8 @@ Search::Attempt Search::run(std::vector<double> x, bool may_level) {
   objective_.begin_attempt(least_scale, [&](std::span<const double> reached) {
     trail.add(objective_, reached);
     const auto leads = [&](const Trail& earlier) { return earlier.passes(objective_, reached); };
-    return is_drawn(reached) || (may_level && trail.has_levelled()) ||
+    return trail.lags_behind(to_match, objective_.rows()) || is_drawn(reached) ||
+           (may_level && trail.has_levelled()) ||
            (is_free && std::ranges::any_of(trails_, leads)) || is_outclassed(reached);
   });
   Attempt attempt{run_past_inflections(objective_, solver_, std::move(x))};

@@ -30,8 +30,8 @@ class Search {
   /// Later tries end if the scale falls below this.
   void give_up_below(double scale) { hopeless_scale_ = scale; }
 
-  /// For coordinates that leave out wild rows. A try ends where those rows take over and, once
-  /// there is a result, none begins where they overwhelm the loss.
+  /// From now on a try ends where wild rows take over its curvature and, once there is a result,
+  /// none begins where they overwhelm the loss.
   void beware_of_wild_rows() { wary_ = true; }
 
   [[nodiscard]] const Solution& best() const { return best_->solution; }
@@ -62,10 +62,11 @@ class Search {
   bool lift_caps(const Solution& solution);
   bool has_collapsed(const Solution& solution, double least_scale, double small_scale);
   bool is_outclassed(std::span<const double> x);
-  Attempt run(std::vector<double> x, bool may_level = true);
+  /// It is given up if it crawls far above the objective `to_match`.
+  Attempt run(std::vector<double> x, bool may_level = true, double to_match = infinity);
   void assess(Attempt& attempt, double least_scale, double first_scale);
-  std::optional<Attempt> try_limit(std::vector<double> x, Index shape,
-                                   const std::function<bool(const Attempt&)>& accept);
+  std::optional<Attempt> try_limit(std::vector<double> x, Index shape, double most,
+                                   const std::function<bool(const Attempt&)>& accept = {});
   Attempt moved_to_limits(Attempt attempt);
   Attempt settled(Attempt attempt);
   std::optional<Attempt> limit_that_beats(const Peak& peak, const std::vector<double>& start);

@@ -47,7 +47,12 @@ void try_shapes(Objective& objective, const Solver& solver, Search& search, cons
     leads =
         pilot_starts(objective, solver, x, sampled ? pilot_rows : objective.rows(), first.scale);
   if (leads.empty()) search.try_from(leaning(objective, x));
-  for (const std::vector<double>& lead : leads) search.try_from(lead);
+  for (const std::vector<double>& lead : leads) {
+    for (Index j = objective.layout().first_shape(); j < objective.size(); ++j) {
+      if (objective.is_at_bound(lead, j)) objective.lift_caps(j);
+    }
+    search.try_from(lead);
+  }
   if (sampled) return try_mirrored_skew(objective, search, x);
   const bool unexplored =
       !has_pilot && invites_rivals(objective) && !is_clearly_skewed(objective, search, x);
@@ -59,16 +64,16 @@ void try_shapes(Objective& objective, const Solver& solver, Search& search, cons
   }
 }
 
-// Fill values would make the scale as wide as themselves, until the shapes had come to suit them.
-// A curve would not come back from there, and coordinates that leave them out cannot follow.
+// Fill values make the scale as wide as themselves, until the shapes have come to suit them, and
+// the coefficients drift meanwhile. Only a plain linear model is sure to come back from there.
 void try_beside_fill_values(Objective& objective, const BasisModel& model, Search& search,
                             const std::vector<double>& x) {
-  const bool left_out = model.basis().leaves_out_rows;
-  if (left_out) search.beware_of_wild_rows();
-  if ((left_out || objective.structure().nonlinear) && !objective.loss().traits().convex &&
-      objective.layout().scales > 0 && is_hopeless(objective, x)) {
-    search.try_holding(0, objective.coefficients(), x);
-  }
+  const Index scales = objective.layout().scales;
+  const bool cannot_follow = model.basis().leaves_out_rows || objective.structure().nonlinear;
+  const bool holds = (cannot_follow || scales > 1) && scales > 0 &&
+                     !objective.loss().traits().convex && is_hopeless(objective, x);
+  if (model.basis().leaves_out_rows || (holds && cannot_follow)) search.beware_of_wild_rows();
+  if (holds) search.try_holding(0, objective.coefficients(), x);
 }
 
 // Where two clumps are nearly equal, the median's scale spans both, and so does every start.

@@ -8,9 +8,11 @@ void Trail::add(Objective& objective, std::span<const double> x) {
   const Index shapes = std::ssize(objective.layout().shapes);
   const double move = points_.empty() ? 0 : (view(x) - points_.back()).tail(shapes).norm();
   points_.emplace_back(view(x));
-  if (shapes == 0 || !objective.loss().traits().smooth) return;
-  const double reached = objective.evaluate(x, Curvature::none).objective;
-  const double gain = std::exchange(objective_, reached) - reached;
+  if (!objective.loss().traits().smooth) return;
+  const double before = objectives_.empty() ? infinity : objectives_.back();
+  const double gain =
+      before - objectives_.emplace_back(objective.evaluate(x, Curvature::none).objective);
+  if (shapes == 0) return;
   const bool far_out = view(x).tail(shapes).lpNorm<Eigen::Infinity>() > 3;
   const bool level = far_out && move > 0.01 && gain < level_gain_;
   // Gains that grow are those of a search that is leaving the plateau.
@@ -19,6 +21,13 @@ void Trail::add(Objective& objective, std::span<const double> x) {
     first_level_gain_ = gain;
   }
   level_steps_ = level ? level_steps_ + 1 : 0;
+}
+
+bool Trail::lags_behind(double reached, Index rows) const {
+  constexpr std::size_t recent = 8;
+  if (objectives_.size() <= recent) return false;
+  const double gap = objectives_.back() - reached;
+  return gap > real(rows) / 4 && *(objectives_.rbegin() + recent) - objectives_.back() < gap / 100;
 }
 
 bool Trail::passes(const Objective& objective, std::span<const double> x) const {

@@ -16,13 +16,15 @@ class Trail {
 
   /// Whether a shape is far on towards a limit, and each step gains next to nothing.
   [[nodiscard]] bool has_levelled() const { return level_steps_ >= 3; }
+  /// Whether it is crawling, far from an objective that another search has reached.
+  [[nodiscard]] bool lags_behind(double reached, Index rows) const;
   /// Whether x is so near that a search from there would go the same way.
   [[nodiscard]] bool passes(const Objective& objective, std::span<const double> x) const;
 
  private:
   double level_gain_;
   std::vector<Vector> points_;
-  double objective_ = infinity;
+  std::vector<double> objectives_;
   double first_level_gain_ = infinity;
   int level_steps_ = 0;
 };
