@@ -87,6 +87,18 @@ BOOST_AUTO_TEST_CASE(the_later_of_aliased_columns_is_absent) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_column_that_is_constant_but_for_rounding_is_aliased) {
+  for (const Index rows : {30, 5000}) {
+    Sample sample = make_sample(rows, 2, 4);
+    const VectorXd shifted = sample.x.col(0).cwiseAbs().cwiseMin(0.6).array() + 0.3;
+    sample.x.col(1) = shifted - sample.x.col(0).cwiseAbs().cwiseMin(0.6);
+    BOOST_TEST_REQUIRE(sample.x.col(1).minCoeff() < sample.x.col(1).maxCoeff());
+    for (const Loss& loss : every_loss()) {
+      BOOST_TEST(std::isnan(fit(sample.x, sample.y, loss).estimates()[2]), loss.label() << rows);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_fill_value_weighs_no_more_than_any_outlier_under_bounded_influence) {
   for (const Index rows : {60, 4000}) {
     for (const Loss& loss : every_loss()) {

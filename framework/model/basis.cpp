@@ -3,6 +3,7 @@
 #include "framework/kernels/block.hpp"
 #include "framework/kernels/parallel.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <numeric>
 
@@ -74,6 +75,13 @@ bool loses_digits(const Basis& basis) {
   return (error * reach.array() > 1e-12 * basis.least_squares_coefficients.array().abs()).any();
 }
 
+// Centring makes a column that varies only in its last digits look like any other.
+bool may_be_rounding(const Design& design, const Basis& basis) {
+  return std::ranges::any_of(basis.kept, [&](Index j) {
+    return basis.norms[j] < 1e-10 * std::abs(design.sources[j].shift) * basis.norms[0];
+  });
+}
+
 }  // namespace
 
 double worst_inflation(const Basis& basis) {
@@ -95,6 +103,7 @@ std::optional<Basis> orthonormalise(const Design& design, BasisUse use) {
   if (!gram.leftCols(design.size()).allFinite()) return std::nullopt;
   std::optional<Basis> basis = from_normal_equations(design, gram);
   const bool accurate = basis && basis->inflation <= ill_conditioned &&
+                        !may_be_rounding(design, *basis) &&
                         (work > small_work || use != BasisUse::estimates || !loses_digits(*basis));
   if (accurate) return basis;
   return orthonormalise_precisely(design);
