@@ -113,12 +113,7 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
       continue;
     }
 
-    frugality.count(step->trials);
-    // Rows that took no part in the coordinates can curve far more than all the others together.
-    if (step->trials > 2 && step->length < 0.02 && local.is_pooled()) {
-      frugality.distrust();
-      wanted = frugality.fresh();
-    }
+    wanted = frugality.after(*step, local.is_pooled()).value_or(wanted);
     Vector move = view(step->x) - view(x);
     const bool leapt = leap.follow(problem, step->x, move, wanted);
     const Evaluation* there = &problem.evaluate(step->x, wanted);

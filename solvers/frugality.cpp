@@ -64,6 +64,14 @@ void Frugality::distrust() {
   if (!std::exchange(pooling_, false)) bought_ = most_rough + 1;
 }
 
+std::optional<Curvature> Frugality::after(const Step& step, bool was_pooled) {
+  spent_ += step.trials;
+  // Rows that took no part in the coordinates can curve far more than all the others together.
+  if (!was_pooled || step.trials <= 2 || step.length >= 0.02) return std::nullopt;
+  distrust();
+  return fresh();
+}
+
 double Frugality::caution(Curvature at_hand, bool judged) const {
   const bool dear = problem_.judged_curvature() == Curvature::exact && at_hand != Curvature::exact;
   return judged && dear && !always_exact_ ? 1 + std::min(8 * rate_, 3.0) : 1;

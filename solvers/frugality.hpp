@@ -3,6 +3,7 @@
 #include <mest/solver.hpp>
 
 #include "framework/linear_algebra.hpp"
+#include "solvers/line_search.hpp"
 
 namespace mest {
 
@@ -29,7 +30,9 @@ class Frugality {
                  bool judged);
   /// By what factor a distance should beat the goal before the framework's test is worth a pass.
   [[nodiscard]] double caution(Curvature at_hand, bool judged) const;
-  void count(int passes) { spent_ += passes; }
+  /// Counts a step's passes. If it shows that the pooled Hessian misleads, gives what to use
+  /// instead.
+  std::optional<Curvature> after(const Step& step, bool was_pooled);
 
  private:
   [[nodiscard]] Curvature hessian() const;

@@ -38,10 +38,13 @@ double interpolate(const Trial& low, const Trial& high, double least_share, bool
   return low.length + (span * (std::isfinite(share) ? std::clamp(share, least_share, 0.9) : 0.5));
 }
 
-}  // namespace
+struct Lengths {
+  double first;
+  double longest;
+};
 
-std::optional<Step> search_line(Problem& problem, std::span<const double> x, const Evaluation& here,
-                                const Vector& direction, Curvature curvature, Demand demand) {
+Lengths lengths_of(const Problem& problem, std::span<const double> x, const Evaluation& here,
+                   const Vector& direction) {
   const auto lower = view(problem.lower_bounds());
   const auto upper = view(problem.upper_bounds());
   double longest = infinity;
@@ -59,7 +62,16 @@ std::optional<Step> search_line(Problem& problem, std::span<const double> x, con
     longest = std::min(longest, largest_redescending_step * here.units[0] / direction.norm());
   const double reach = 4 * length;
   if (problem.size() > problem.coefficients()) longest = std::min(longest, reach);
+  return {length, longest};
+}
 
+}  // namespace
+
+std::optional<Step> search_line(Problem& problem, std::span<const double> x, const Evaluation& here,
+                                const Vector& direction, Curvature curvature, Demand demand) {
+  const auto lower = view(problem.lower_bounds());
+  const auto upper = view(problem.upper_bounds());
+  auto [length, longest] = lengths_of(problem, x, here, direction);
   const bool dear = problem.coefficients() > 24 && curvature != Curvature::pooled;
   const Trial start{0, 0, view(here.gradient).dot(direction)};
   Trial low = start;

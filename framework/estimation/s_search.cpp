@@ -1,6 +1,7 @@
 #include "framework/estimation/s_search.hpp"
 
 #include "framework/estimation/s_scale.hpp"
+#include "framework/estimation/shortlist.hpp"
 #include "framework/kernels/block.hpp"
 #include "framework/kernels/parallel.hpp"
 #include "framework/loss/bound_loss.hpp"
@@ -158,41 +159,6 @@ class Sample {
   std::optional<Cholesky> factor_;  // Of the last Gram matrix.
 };
 
-void keep_best(std::vector<Start>& candidates, std::size_t count) {
-  std::ranges::stable_sort(candidates, {}, &Start::scale);
-  // Two that have found one valley are one candidate.
-  const auto repeats = std::ranges::unique(candidates, [](const Start& a, const Start& b) {
-    return (a.x - b.x).norm() <= 0.02 * a.scale;
-  });
-  candidates.erase(repeats.begin(), repeats.end());
-  if (candidates.size() > count) candidates.resize(count);
-}
-
-// The best candidate outside the best one's valley. A sample can rank two valleys wrongly, and
-// its many candidates from one would crowd out the other.
-class Rival {
- public:
-  [[nodiscard]] double to_beat() const { return std::min(second_.scale, 1.2 * first_.scale); }
-
-  void consider(Start candidate) {
-    if (candidate.scale < first_.scale) std::swap(candidate, first_);
-    if (!is_apart(second_)) second_.scale = infinity;
-    if (candidate.scale < to_beat() && is_apart(candidate)) second_ = std::move(candidate);
-  }
-
-  [[nodiscard]] std::optional<Start> beside(const Start& best) const {
-    return second_.scale < 1.2 * best.scale ? std::optional(second_) : std::nullopt;
-  }
-
- private:
-  [[nodiscard]] bool is_apart(const Start& other) const {
-    return other.scale < infinity && (other.x - first_.x).norm() > first_.scale;
-  }
-
-  Start first_{{}, infinity};
-  Start second_{{}, infinity};
-};
-
 }  // namespace
 
 Index subset_count(Index rows, Index coefficients, Effort effort) {
@@ -213,14 +179,11 @@ Start search_s_estimate(const Model& model, const Starts& others, Effort effort,
   const std::size_t kept = size > 100 ? 2 : (deep ? 2 * finalists : 3);
   const Vector& base = others.candidates.front().x;
   Sample small(model, base, 200 + (10 * size), seed);
-  const bool sampled = !small.is_whole() && size <= 100;
-  std::vector<Start> best;
-  Rival rival;
+  Shortlist shortlist(kept, !small.is_whole() && size <= 100);
   const Index subsets = subset_count(model.rows(), size, effort);
   for (Index k = 0; k < subsets; ++k) {
     Start candidate{small.elemental(scramble(seed, k)), 0};
-    const double to_beat =
-        best.size() < kept ? infinity : std::max(best.back().scale, sampled ? rival.to_beat() : 0);
+    const double to_beat = shortlist.to_beat();
     if (deep) {
       // One that is far worse than the rest will not catch up in two steps.
       candidate.scale = small.scale(candidate.x, (small.is_whole() ? 4 : 2) * to_beat, 0.1);
@@ -229,11 +192,10 @@ Start search_s_estimate(const Model& model, const Starts& others, Effort effort,
     }
     candidate.scale = small.scale(candidate.x, to_beat);
     if (!(candidate.scale < infinity)) continue;
-    if (sampled) rival.consider(candidate);
-    best.push_back(std::move(candidate));
-    keep_best(best, kept);
-    if (best.front().scale == 0) break;
+    shortlist.add(std::move(candidate));
+    if (shortlist.best().front().scale == 0) break;
   }
+  std::vector<Start> best = shortlist.best();
   best.insert(best.end(), others.candidates.begin(), others.candidates.end());
   // On many columns each step is dear, and the solver finishes the best candidate anyway.
   const int patience = static_cast<int>(std::clamp<Index>(2'000'000 / (size * size), 10, 200));
@@ -242,7 +204,7 @@ Start search_s_estimate(const Model& model, const Starts& others, Effort effort,
   keep_best(best, std::min(kept + 1, finalists));
   if (small.is_whole()) return best.front();
 
-  if (auto other = rival.beside(best.front())) best.push_back(std::move(*other));
+  if (auto other = shortlist.rival(best.front().scale)) best.push_back(std::move(*other));
   Sample large(model, base, 4000 + (10 * size), seed + 1);
   for (Start& candidate : best) large.refine(candidate, large.is_whole() ? 40 : 10, 2e-3);
   return *std::ranges::min_element(best, {}, &Start::scale);
