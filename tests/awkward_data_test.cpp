@@ -121,6 +121,35 @@ BOOST_AUTO_TEST_CASE(a_fill_value_weighs_no_more_than_any_outlier_under_bounded_
 }
 
 // On so few rows the one response can draw the whole fit after it.
+BOOST_AUTO_TEST_CASE(a_fill_value_in_nearly_half_of_the_rows_costs_the_others_no_digits) {
+  for (const bool is_scattered : {false, true}) {
+    Sample sample = make_sample(600, 2, 2, Gaussian{});
+    const auto filled = [&](double fill) {
+      const VectorXd draws = random_vector(600, 0, 600, 1);
+      for (Index i = 0; i < 600; ++i) {
+        if ((is_scattered ? draws[i] : static_cast<double>(i)) < 250) sample.y[i] = fill;
+      }
+      return vector_of(fit(sample.x, sample.y, Tukey{}).estimates());
+    };
+    const VectorXd expected = filled(1e4);
+    BOOST_TEST((expected - sample.truth).norm() < 0.5);
+    BOOST_TEST(difference(filled(1e20), expected) < 1e-6);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(rounding_in_a_tied_value_does_not_make_the_other_values_wild) {
+  for (const auto& [usual, variant] : {std::pair{0.3, 0.1 + 0.2}, {0.0, 0.1 + 0.2 - 0.3}}) {
+    MatrixXd x = random_vector(300, 1, 2, 1);
+    for (Index i = 0; i < 300; ++i) {
+      if (i % 7 > 0) x(i) = i % 7 == 1 ? variant : usual;
+    }
+    const VectorXd y = 5 * x + random_vector(300, -1, 1, 2);
+    for (const Loss& loss : {Loss(Tukey{}), Loss(StudentT{}), Loss(Cauchy{})}) {
+      BOOST_TEST(std::abs(fit(x, y, loss).estimates()[1] - 5) < 0.5, loss.label() << usual);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_fill_value_among_few_rows_leaves_huber_a_fixed_point) {
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     Sample sample = make_sample(7, 2, seed);

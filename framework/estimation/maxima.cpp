@@ -25,13 +25,17 @@ bool is_hopeless(Objective& objective, std::span<const double> x) {
   // Most often the solver's first pass is this same one.
   const Curvature curvature = objective.coefficients() <= 10 ? Curvature::exact : Curvature::pooled;
   const Traits& traits = objective.loss().traits();
-  // Smoothing would give a density on one side of 0 no value on either.
-  const bool smoothed = !traits.smooth && traits.symmetric && traits.convex;
-  objective.set_smoothing(smoothed ? opening_smoothing(objective) : 0);
-  const Evaluation& at =
-      objective.evaluate(x, traits.smooth || smoothed ? curvature : Curvature::none);
-  objective.set_smoothing(0);
-  if (at.objective == infinity) return true;
+  const auto has_value = [&](double smoothing, Curvature wanted) {
+    objective.set_smoothing(smoothing);
+    const bool finite = objective.evaluate(x, wanted).objective < infinity;
+    objective.set_smoothing(0);
+    return finite;
+  };
+  // Smoothing can put every row outside a density that has edges.
+  const bool has_smoothed_value = !traits.smooth && traits.symmetric && traits.convex &&
+                                  has_value(opening_smoothing(objective), curvature);
+  if (!has_smoothed_value && !has_value(0, traits.smooth ? curvature : Curvature::none))
+    return true;
   const Moments& sums = objective.moments();
   const double unavoidable = objective.layout().scales > 0 ? 0 : sums.rho;
   return sums.psi_u >= 30 * std::max(real(objective.rows()), unavoidable);
@@ -56,7 +60,7 @@ bool Search::shuns(std::span<const double> x) {
 }
 
 bool Search::is_drawn(std::span<const double> x) {
-  if (!wary_ || objective_.is_pinned(0)) return false;
+  if (!wary_ || objective_.is_pinned(0) || objective_.structure().nonlinear) return false;
   // Past this, the least ridge holds back every other direction.
   const bool drawn =
       lopsidedness(objective_, objective_.evaluate(x, Curvature::none)) > 1 / least_ridge;

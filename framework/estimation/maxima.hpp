@@ -30,8 +30,8 @@ class Search {
   /// Later tries end if the scale falls below this.
   void give_up_below(double scale) { hopeless_scale_ = scale; }
 
-  /// From now on a try ends where wild rows take over its curvature and, once there is a result,
-  /// none begins where they overwhelm the loss.
+  /// From now on a linear model's try ends where wild rows take over its curvature and, once there
+  /// is a result, none begins where they overwhelm the loss.
   void beware_of_wild_rows() { wary_ = true; }
 
   [[nodiscard]] const Solution& best() const { return best_->solution; }
