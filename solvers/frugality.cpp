@@ -15,12 +15,6 @@ Index most_always_exact(const Problem& problem) {
   return problem.loss().traits().convex ? 24 : 48;
 }
 
-// In passes for a gradient, as measured. The wider a product is, the more floats speed it up.
-double hessian_cost(const Problem& problem) {
-  const double p = real(problem.coefficients());
-  return 1 + (std::min(p / 40, 0.75 + (p / 80)) * (1 + 4 * columns_per_row(problem)));
-}
-
 double steps_to_go(double distance, double goal, double rate) {
   return rate < 1 ? std::log(goal / distance) / std::log(rate) : infinity;
 }
@@ -43,7 +37,7 @@ double joint_size(const Problem& problem, const Vector& step) {
 Frugality::Frugality(const Problem& problem, bool reweighted)
     : problem_(problem),
       reweighted_(reweighted),
-      exact_cost_(hessian_cost(problem)),
+      exact_cost_(1 + (real(problem.coefficients()) / 40 * (1 + 4 * columns_per_row(problem)))),
       always_exact_(problem.coefficients() <= most_always_exact(problem) ||
                     problem.structure().nonlinear),
       rate_(std::min(pooling_error(problem), 0.5)) {}
