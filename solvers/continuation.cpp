@@ -37,6 +37,10 @@ void follow_smoothing(Problem& problem, std::vector<double>& x, const SmoothMini
     const bool may_pass = linear && width * share < 10 * problem.tolerance();
     if (may_pass && problem.judge(x).converged) break;
 
+    if (!linear && problem.evaluate(x, Curvature::none).kink_has_gone) {
+      width = problem.finest_smoothing();
+      continue;
+    }
     const Vector move = previous.size() > 0 ? Vector(view(x) - previous) : Vector();
     previous = view(x);
     // An optimum that no longer moves has no row on the kink, and the rest can be skipped.

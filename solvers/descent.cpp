@@ -134,6 +134,7 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
     x = std::move(step->x);
     here = *there;
     if (!problem.report_iteration(x)) return false;
+    if (rough > 0 && here.kink_has_gone) return true;
   }
 }
 

@@ -37,15 +37,15 @@ double joint_size(const Problem& problem, const Vector& step) {
 Frugality::Frugality(const Problem& problem, bool reweighted)
     : problem_(problem),
       reweighted_(reweighted),
-      exact_cost_(1 + (real(problem.coefficients()) / 40 * (1 + 4 * columns_per_row(problem)))),
+      exact_cost_(
+          1 + ((0.25 + real(problem.coefficients()) / 55) * (1 + 4 * columns_per_row(problem)))),
       always_exact_(problem.coefficients() <= most_always_exact(problem) ||
-                    problem.structure().nonlinear),
-      rate_(std::min(pooling_error(problem), 0.5)) {}
+                    problem.structure().nonlinear) {}
 
 Curvature Frugality::fresh() const {
   if (reweighted_) return Curvature::reweighted;
   if (always_exact_) return Curvature::exact;
-  return pooling_ ? Curvature::pooled : hessian();
+  return pooling_ == Pooling::in_use ? Curvature::pooled : hessian();
 }
 
 // A descent that needs many may be one whose curvature spans more than the digits of a float.
@@ -54,8 +54,7 @@ Curvature Frugality::hessian() const {
 }
 
 void Frugality::distrust() {
-  distrusted_ = true;
-  if (!std::exchange(pooling_, false)) bought_ = most_rough + 1;
+  if (std::exchange(pooling_, Pooling::misleading) != Pooling::in_use) bought_ = most_rough + 1;
 }
 
 std::optional<Curvature> Frugality::after(const Step& step, bool was_pooled) {
@@ -82,16 +81,21 @@ bool Frugality::exact_pays(double distance, double goal) const {
 Curvature Frugality::next(const Evaluation& here, const Vector& step, double distance, double goal,
                           bool judged) {
   if (reweighted_ || always_exact_) return fresh();
+  // Rows that are alike but for their curvature make the pooled Hessian wrong by this much.
+  const double pooled_rate = std::min(std::sqrt(columns_per_row(problem_)) * here.unevenness, 0.5);
+  if (last_distance_ == infinity && pooling_ == Pooling::in_use)
+    rate_ = std::max(pooled_rate, std::min(distance, 0.5));
   // A shape that is on its way sets the pace, and a pooled pass has all of its curvature.
-  if (!distrusted_ && pooling_error(problem_) * here.unevenness < 0.05 &&
-      joint_size(problem_, step) > 0.02) {
+  if (pooling_ != Pooling::misleading && pooled_rate < 0.025 && joint_size(problem_, step) > 0.02) {
     last_distance_ = infinity;
     return Curvature::pooled;
   }
   const double last_rate = distance / std::exchange(last_distance_, distance);
   if (last_rate > 0) rate_ = std::sqrt(rate_ * last_rate);
-  // Where it is cheap, the exact Hessian is the way out of any trouble.
-  if (last_rate > 0.6 && ++setbacks_ > 2 && exact_cost_ < 4) {
+  // Where it is cheap, the exact Hessian is the way out of any trouble. Beside a wall, it rests on
+  // a few rows, which change at each step.
+  const bool at_wall = pooled_rate > 0.3 && here.unevenness > 3;
+  if (exact_cost_ < 4 && (at_wall || (last_rate > 0.6 && ++setbacks_ > 2))) {
     always_exact_ = true;
     return Curvature::exact;
   }
@@ -100,14 +104,15 @@ Curvature Frugality::next(const Evaluation& here, const Vector& step, double dis
   if (judged && 2 * expected * caution(Curvature::none, judged) < goal)
     return problem_.judged_curvature();
   if (exact_pays(expected, goal)) {
-    pooling_ = false;
+    pooling_ = std::max(pooling_, Pooling::outgrown);
     spent_ = 0;
     rate_ = std::min(rate_, rate_after_exact(expected));
     last_distance_ = infinity;
     ++bought_;
     return hessian();
   }
-  return pooling_ && (last_rate > 0.4 || distance > 0.03) ? Curvature::pooled : Curvature::none;
+  return pooling_ == Pooling::in_use && (last_rate > 0.4 || distance > 0.03) ? Curvature::pooled
+                                                                             : Curvature::none;
 }
 
 }  // namespace mest

@@ -35,6 +35,8 @@ class Frugality {
   std::optional<Curvature> after(const Step& step, bool was_pooled);
 
  private:
+  enum class Pooling : std::uint8_t { in_use, outgrown, misleading };
+
   [[nodiscard]] Curvature hessian() const;
   [[nodiscard]] bool exact_pays(double distance, double goal) const;
 
@@ -42,9 +44,8 @@ class Frugality {
   bool reweighted_;
   double exact_cost_;  // In passes for a gradient.
   bool always_exact_;
-  bool pooling_ = true;
-  bool distrusted_ = false;
-  double rate_;  // At which the distance falls, in the present metric.
+  Pooling pooling_ = Pooling::in_use;
+  double rate_ = 0.5;  // At which the distance falls, in the present metric.
   double last_distance_ = infinity;
   int setbacks_ = 0;
   int bought_ = 0;  // Hessians.

@@ -12,6 +12,8 @@ constexpr double flat_enough = 0.7;
 constexpr int most_trials = 80;
 // No first trial changes the log scale or a mapped shape by more than this.
 constexpr double largest_joint_step = 1.5;
+// A wall that hardens faster than this runs into rows that it did not feel.
+constexpr double largest_hardening = 0.6;
 
 struct Trial {
   double length = 0;
@@ -38,60 +40,91 @@ double interpolate(const Trial& low, const Trial& high, double least_share, bool
   return low.length + (span * (std::isfinite(share) ? std::clamp(share, least_share, 0.9) : 0.5));
 }
 
-struct Lengths {
-  double first;
-  double longest;
-};
-
-Lengths lengths_of(const Problem& problem, std::span<const double> x, const Evaluation& here,
-                   const Vector& direction) {
-  const auto lower = view(problem.lower_bounds());
-  const auto upper = view(problem.upper_bounds());
-  double longest = infinity;
-  double length = 1;
-  for (Index j = problem.coefficients(); j < direction.size(); ++j) {
-    if (direction[j] == 0) continue;
-    // A little past the bound, so that clamping lands exactly on it.
-    longest =
-        std::min(longest, 1.000001 * ((direction[j] > 0 ? upper : lower)[j] - x[j]) / direction[j]);
-    length = std::min(length, largest_joint_step / std::abs(direction[j]));
+// Where the steps along a direction lead. A shape that is hardening a wall approaches its limit as
+// exp(-|t|), and the other parameters keep in step with that, so there the path bends.
+class Path {
+ public:
+  Path(const Problem& problem, std::span<const double> x, const Evaluation& here,
+       const Vector& direction)
+      : x_(x),
+        direction_(direction),
+        lower_(problem.lower_bounds()),
+        upper_(problem.upper_bounds()) {
+    for (Index j = problem.coefficients(); j < direction.size(); ++j) {
+      const double speed = std::abs(direction[j]);
+      if (speed == 0) continue;
+      // A little past the bound, so that clamping lands exactly on it.
+      double room = 1.000001 * std::abs((direction[j] > 0 ? upper_ : lower_)[j] - x[j]);
+      if (room < infinity && std::abs(x[j]) > 2 && x[j] * direction[j] > 0 && here.unevenness > 2) {
+        hardening_.push_back(j);
+        room = -std::expm1(-std::min(room, largest_hardening));
+      }
+      longest_ = std::min(longest_, room / speed);
+      first_ = std::min(first_, largest_joint_step / speed);
+    }
+    // A redescending loss is to stay in the valley in which it starts.
+    if (problem.loss().traits().robust && !problem.loss().traits().convex)
+      longest_ = std::min(longest_, largest_redescending_step * here.units[0] / direction.norm());
+    if (problem.size() > problem.coefficients()) longest_ = std::min(longest_, 4 * first_);
   }
-  // A redescending loss is to stay in the valley in which it starts.
-  const bool redescending = problem.loss().traits().robust && !problem.loss().traits().convex;
-  if (redescending)
-    longest = std::min(longest, largest_redescending_step * here.units[0] / direction.norm());
-  const double reach = 4 * length;
-  if (problem.size() > problem.coefficients()) longest = std::min(longest, reach);
-  return {length, longest};
-}
+
+  [[nodiscard]] double first() const { return first_; }
+  [[nodiscard]] double longest() const { return longest_; }
+
+  void go(double length, std::vector<double>& to) const {
+    view(to) = view(x_) + length * direction_;
+    for (const Index j : hardening_)
+      to[j] = x_[j] + std::copysign(std::log1p(-share_of_way(j, length)), x_[j]);
+    view(to) = view(to).cwiseMax(view(lower_)).cwiseMin(view(upper_));
+  }
+
+  [[nodiscard]] double slope(double length, const Evaluation& there) const {
+    double sum = view(there.gradient).dot(direction_);
+    for (const Index j : hardening_)
+      sum += there.gradient[j] * direction_[j] * ((1 / (1 - share_of_way(j, length))) - 1);
+    return sum;
+  }
+
+ private:
+  [[nodiscard]] double share_of_way(Index j, double length) const {
+    return length * std::abs(direction_[j]);
+  }
+
+  std::span<const double> x_;
+  const Vector& direction_;
+  std::span<const double> lower_;
+  std::span<const double> upper_;
+  std::vector<Index> hardening_;
+  double first_ = 1;
+  double longest_ = infinity;
+};
 
 }  // namespace
 
 std::optional<Step> search_line(Problem& problem, std::span<const double> x, const Evaluation& here,
                                 const Vector& direction, Curvature curvature, Demand demand) {
-  const auto lower = view(problem.lower_bounds());
-  const auto upper = view(problem.upper_bounds());
-  auto [length, longest] = lengths_of(problem, x, here, direction);
+  const Path path(problem, x, here, direction);
+  double length = path.first();
   const bool dear = problem.coefficients() > 24 && curvature != Curvature::pooled;
-  const Trial start{0, 0, view(here.gradient).dot(direction)};
+  const Trial start{0, 0, path.slope(0, here)};
   Trial low = start;
   std::optional<Trial> high;
   std::optional<Step> best;
   double least_share = 1e-3;
   std::vector<double> trial_x(x.size());
   for (int trials = 0; trials < most_trials; ++trials) {
-    length = std::min(length, longest);
-    view(trial_x) = (view(x) + length * direction).cwiseMax(lower).cwiseMin(upper);
+    length = std::min(length, path.longest());
+    path.go(length, trial_x);
     if (std::ranges::equal(trial_x, best ? std::span<const double>(best->x) : x)) break;
     const Evaluation& there =
         problem.evaluate(trial_x, trials > 0 && dear ? Curvature::none : curvature);
     const Trial trial{length, objective_change(here, there, view(trial_x) - view(x)),
-                      view(there.gradient).dot(direction)};
+                      path.slope(length, there)};
     // Past a kink the trapezoid rule misleads, but a slope that is still downhill does not.
     const bool decreased = trial.change <= sufficient_decrease * length * start.slope;
     const bool flat =
         demand == Demand::decrease || std::abs(trial.slope) <= -flat_enough * start.slope;
-    if (decreased && (flat || (trial.slope < 0 && length == longest))) {
+    if (decreased && (flat || (trial.slope < 0 && length == path.longest()))) {
       return Step{std::move(trial_x), length, trials + 1};
     }
     if (decreased && trial.slope < 0) {

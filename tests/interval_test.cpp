@@ -161,6 +161,33 @@ BOOST_AUTO_TEST_CASE(no_shape_fits_well_beyond_a_hard_edges_interval,
   BOOST_TEST(edges > 2);
 }
 
+// Between hard edges, the likelihood of a slope is the range of its residuals to the power -n.
+BOOST_AUTO_TEST_CASE(a_hard_edges_interval_holds_every_slope_that_the_limit_fits_well) {
+  int edges = 0;
+  for (const Index rows : {100, 600}) {
+    for (std::uint64_t seed = 0; seed < 12; ++seed) {
+      const VectorXd x = make_sample(rows, 2, seed).x.col(1);
+      const VectorXd y = x + random_vector(rows, -1, 1, 100 + seed);
+      const Fit found = fit(x, y, GeneralizedNormal{});
+      if (!found.shape("beta").at_bound) continue;
+      ++edges;
+      const auto log_range = [&](double slope) {
+        const VectorXd residuals = y - slope * x;
+        return std::log(residuals.maxCoeff() - residuals.minCoeff());
+      };
+      const auto n = static_cast<double>(rows);
+      const double critical = quantile(boost::math::students_t(n - 2), 0.975);
+      const double contour = (critical * critical) + (rows <= 500 ? 5 : 2);
+      const Estimate slope = found.coefficients()[1];
+      for (const double end : {slope.lower, slope.upper}) {
+        BOOST_TEST(2 * n * (log_range(end) - log_range(slope.estimate)) > 0.98 * contour,
+                   rows << " rows, seed " << seed);
+      }
+    }
+  }
+  BOOST_TEST(edges > 12);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace mest::test

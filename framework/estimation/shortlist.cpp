@@ -26,18 +26,18 @@ double Shortlist::to_beat() const {
 }
 
 void Shortlist::add(Start candidate) {
-  std::vector<Start> contenders;
-  if (with_rival_ && !best_.empty())
-    contenders = {best_.front(), std::exchange(rival_, {{}, infinity}), candidate};
+  if (with_rival_ && !best_.empty()) {
+    const bool leads = candidate.scale < best_.front().scale;
+    const Start& first = leads ? candidate : best_.front();
+    const Start& second = leads ? best_.front() : candidate;
+    const auto is_apart = [&](const Start& other) {
+      return other.scale < infinity && (other.x - first.x).norm() > first.scale;
+    };
+    if (leads && !is_apart(rival_)) rival_.scale = infinity;
+    if (second.scale < rival_.scale && is_apart(second)) rival_ = second;
+  }
   best_.push_back(std::move(candidate));
   keep_best(best_, length_);
-  for (const Start& contender : contenders) consider_as_rival(contender);
-}
-
-void Shortlist::consider_as_rival(const Start& candidate) {
-  const Start& first = best_.front();
-  if (candidate.scale < rival_.scale && (candidate.x - first.x).norm() > first.scale)
-    rival_ = candidate;
 }
 
 std::optional<Start> Shortlist::rival(double scale) const {

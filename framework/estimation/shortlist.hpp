@@ -23,8 +23,6 @@ class Shortlist {
   [[nodiscard]] std::optional<Start> rival(double scale) const;
 
  private:
-  void consider_as_rival(const Start& candidate);
-
   std::size_t length_;
   bool with_rival_;
   std::vector<Start> best_;

@@ -136,10 +136,13 @@ Expr rewrite(const Expr& root, const Rule& rule) {
   return rewritten.at(root.node().hash);
 }
 
+Expr rebuilt(const Expr& old, std::vector<Expr> operands) {
+  return operands.empty() ? old : make(old.node().op, std::move(operands));
+}
+
 Expr substitute(const Expr& expr, int index, const Expr& replacement) {
   return rewrite(expr, [&](const Expr& f, std::vector<Expr> operands) {
-    if (operands.empty()) return is_input(f, index) ? replacement : f;
-    return make(f.node().op, std::move(operands));
+    return is_input(f, index) ? replacement : rebuilt(f, std::move(operands));
   });
 }
 

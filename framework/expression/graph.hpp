@@ -28,6 +28,8 @@ bool is_input(const Expr& expr, int index);
 /// Builds a new expression for each subexpression from the new ones of its operands.
 using Rule = std::function<Expr(const Expr& old, std::vector<Expr> operands)>;
 Expr rewrite(const Expr& root, const Rule& rule);
+/// The rule that changes nothing but the operands.
+Expr rebuilt(const Expr& old, std::vector<Expr> operands);
 
 /// The derivative with respect to an input. At a kink it is the right-hand one.
 Expr derivative(const Expr& expr, int index);

@@ -76,7 +76,7 @@ void Program::assign_temporaries() {
 std::vector<double> Program::bind(std::span<const double> parameters) const {
   // Normalisers cancel badly at extreme shapes, and this runs once a pass: it can afford the bits.
   const auto is_moderate = [](double value) {
-    return value == 0 || (std::abs(value) > 1.0 / 16 && std::abs(value) < 32);
+    return value == 0 || (std::abs(value) > 1.0 / 16 && std::abs(value) < 16);
   };
   if (std::ranges::all_of(parameters, is_moderate)) return bind_in<double>(parameters);
   return {std::from_range, bind_in<long double>(parameters) | std::views::transform([](auto value) {

@@ -13,7 +13,6 @@
 namespace mest {
 namespace {
 
-constexpr Index most_profiled_rows = 500;
 constexpr Index most_profiled_coefficients = 25;
 
 // The two ends are separate searches, so they can run at the same time.
@@ -37,7 +36,7 @@ Interval profile_coefficient(Estimator& estimator, const Solution& solution, Ind
 
   const Vector unit = direction.normalized();
   const double error = std::sqrt(unit.dot(times(covariance.matrix.topLeftCorner(p, p), unit)));
-  const double least_error = solution.scale / real(model.rows());
+  const double least_error = (hard_edge ? 3 : 1) * solution.scale / real(model.rows());
   const double step =
       reflected.sign() * critical_root * (error > least_error ? error : least_error);
   const double per_unit = reflected.sign() * direction.norm() * model.coefficient_unit(j);

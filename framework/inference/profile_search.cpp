@@ -7,8 +7,14 @@
 namespace mest {
 namespace {
 
-constexpr double soft_shape = 3;       // As it is mapped.
-constexpr double close_enough = 5e-3;  // To the contour, in the root of the deviance.
+constexpr double soft_shape = 3;  // As it is mapped.
+// To the contour, in the root of the deviance, for a last step by a secant and by the slope.
+constexpr double close_enough = 5e-3;
+constexpr double close_by_slope = 0.03;
+
+Vector clamped(const Vector& shapes, double reach) {
+  return shapes.cwiseMax(-reach).cwiseMin(reach);
+}
 
 class Profile {
  public:
@@ -39,13 +45,19 @@ class Profile {
       distance = std::min(distance, room);
       std::vector<double> x = inside_x;
       objective_.pin(parameter, x[parameter] = estimate[parameter] + (sign * distance));
-      const Probe probe{distance, root_of_deviance(x, parameter)};
+      const auto [root, slope] = root_of_deviance(x, parameter);
+      const Probe probe{distance, root};
       const Probe before = inside;
       if (probe.root < critical_root_) inside_x = std::move(x);
       (probe.root < critical_root_ ? inside : outside) = probe;
-      distance = next_distance(before, inside, outside, probes);
+      // The deviance grows as a power of the distance: 2 in the usual theory, and 1 at an edge.
+      const double power = 2 * sign * slope * distance / square(root);
+      distance *= std::pow(critical_root_ / root, 2 / power);
+      const bool follows_power = power > 0.5 && power < 4 && probes < 4 &&
+                                 distance > inside.distance && distance < outside.distance;
+      if (!follows_power) distance = next_distance(before, inside, outside, probes);
       distance = std::min(distance, inside.distance + longest_stride);
-      if (std::abs(probe.root - critical_root_) < close_enough ||
+      if (std::abs(probe.root - critical_root_) < (follows_power ? close_by_slope : close_enough) ||
           outside.distance < 1.001 * inside.distance)
         break;
     }
@@ -56,6 +68,11 @@ class Profile {
   struct Probe {
     double distance = 0;
     double root = 0;
+  };
+
+  struct Height {
+    double root;   // Of the deviance.
+    double slope;  // Of the objective, along the profile.
   };
 
   // The root of the deviance is nearly straight, so secants find its crossing quickly.
@@ -74,48 +91,76 @@ class Profile {
     return crossing(inside, outside);
   }
 
-  // Near a hard edge a small move can put rows outside the density, and on few rows another shape
-  // may then fit better. So a point ends the interval only if searches from the loss's own shapes,
-  // and on very few rows from the far side, agree.
-  double root_of_deviance(std::vector<double>& x, Index pinned) {
+  [[nodiscard]] Vector shapes_in(std::span<const double> x) const {
+    return view(x).tail(std::ssize(objective_.layout().shapes));
+  }
+
+  // Near a hard edge a small move can put rows outside the density, and another shape may then fit
+  // better. So a point ends the interval only if searches from these shapes agree.
+  [[nodiscard]] std::vector<Vector> rival_shapes(std::span<const double> found, double root) const {
+    std::vector<Vector> rivals;
+    const Vector edge = shapes_in(best_.x);
+    const Index rows = objective_.rows();
+    // A wall that is thinner than the gaps between rows leads on to the limit.
+    if (hard_edge_ && shapes_in(found) != edge)
+      rivals.push_back(clamped(edge, 1 + std::log(real(rows))));
+    if (root < infinity && !(hard_edge_ && rows <= most_profiled_rows)) return rivals;
+    rivals.push_back(shapes_in(objective_.parameters(Vector::Zero(objective_.coefficients()), 1)));
+    if (rows <= 200) rivals.emplace_back(-edge.cwiseSign() * soft_shape / 2);
+    return rivals;
+  }
+
+  Height root_of_deviance(std::vector<double>& x, Index pinned) {
     const std::vector<double> from = x;
     const Index first_shape = objective_.layout().first_shape();
     const Index count = objective_.size() - first_shape;
-    const Vector soft = view(from).tail(count).cwiseMax(-soft_shape).cwiseMin(soft_shape);
     // A solver only creeps along a wall, so it starts from a soft one, and hardens it on the way.
-    if (hard_edge_) view(x).tail(count) = soft;
+    if (hard_edge_) view(x).tail(count) = clamped(shapes_in(from), soft_shape);
     objective_.set_first_smoothing(0);
-    double root = minimised_root(x);
-    const bool has_rivals = hard_edge_ && objective_.rows() <= 500;
-    if (pinned >= first_shape || count == 0 || (!has_rivals && root < infinity)) return root;
+    Height height = minimised(x, pinned);
+    if (pinned >= first_shape || count == 0) return height;
 
-    const std::vector<double> own =
-        objective_.parameters(Vector::Zero(objective_.coefficients()), 1);
-    std::vector<Vector> others{view(own).tail(count)};
-    if (objective_.rows() <= 200)
-      others.emplace_back(-view(best_.x).tail(count).cwiseSign() * soft_shape / 2);
-    objective_.set_first_smoothing(wide_smoothing_);
-    for (const Vector& shapes : others) {
-      if (root < critical_root_ - close_enough) break;
+    // To narrow a smoothing would move a wall.
+    if (!hard_edge_) objective_.set_first_smoothing(wide_smoothing_);
+    for (const Vector& shapes : rival_shapes(x, height.root)) {
+      if (height.root < critical_root_ - close_enough) break;
       std::vector<double> afresh = from;
       view(afresh).tail(count) = shapes;
       // The scale must first come to suit them, or it would draw them back.
       for (Index j = first_shape; j < objective_.size(); ++j) objective_.pin(j, afresh[j]);
-      minimised_root(afresh);
+      minimise(afresh);
       for (Index j = first_shape; j < objective_.size(); ++j) objective_.release(j);
-      const double other = minimised_root(afresh);
-      if (other < root) x = std::move(afresh);
-      root = std::min(root, other);
+      const Height other = minimised(afresh, pinned);
+      if (!(other.root < height.root)) continue;
+      x = std::move(afresh);
+      height = other;
     }
-    return root;
+    return height;
   }
 
-  double minimised_root(std::vector<double>& x) {
+  void minimise(std::vector<double>& x) {
     objective_.begin_attempt(1e-6 * best_.scale);
     solver_.minimise(objective_, x);
     objective_.set_smoothing(0);
+  }
+
+  Height minimised(std::vector<double>& x, Index pinned) {
+    minimise(x);
+    const double slope = slope_of_profile(x, pinned);
     const double drop = objective_.evaluate(x, Curvature::none).objective - best_.objective;
-    return std::sqrt(std::max(2 * drop, 0.0));
+    return {std::sqrt(std::max(2 * drop, 0.0)), slope};
+  }
+
+  // Beside a wall, what is left of the other gradients would swamp it, so their step is allowed
+  // for.
+  double slope_of_profile(std::span<const double> x, Index pinned) {
+    const Evaluation& at = objective_.evaluate_as_judged(x);
+    if (at.objective == infinity) return not_a_number;
+    if (at.curvature == Curvature::none) return at.gradient[pinned];
+    const auto& [free, factor] = objective_.free_hessian();
+    if (!factor) return not_a_number;
+    return at.gradient[pinned] -
+           factor->solve(entries_at(at.gradient, free)).dot(hessian_of(at)(free, pinned));
   }
 
   const Options options_;  // Its tolerance leaves the deviance right to about 1e-4.

@@ -5,6 +5,9 @@
 
 namespace mest {
 
+/// Up to this many rows, a coefficient can rest on a handful, and a profile can have rival maxima.
+inline constexpr Index most_profiled_rows = 500;
+
 /// Where an interval ends: at this root of the deviance.
 struct Contour {
   const Solution& best;

@@ -150,7 +150,7 @@ struct Table {
                                 const double* b_low, Index count);
 
   /// Counts the values (any number of them, or their magnitudes) below and within [low, high], and
-  /// writes those within to `out` if given. `out` may be `values`, and needs room for all of them.
+  /// writes those within to `out`, which may be `values` and needs room for all of them.
   Filtered (*filter)(std::span<const double> values, bool magnitudes, double low, double high,
                      double* out);
   /// Of any number of values, or their magnitudes. Those past the last that is not NaN are

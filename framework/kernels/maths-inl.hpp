@@ -103,7 +103,11 @@ HWY_INLINE Vec scaled_normal_tail(Vec x, const ErfcxSeries& series) {
   return all(0.5) * erfcx(hn::Abs(x) * all(std::numbers::sqrt2 / 2), series);
 }
 
+// So far out that the normal density is 0 in doubles. Beside a hard edge, most rows are.
+HWY_INLINE bool beyond_bell(Vec x) { return hn::AllTrue(tag, x > all(39)); }
+
 HWY_INLINE Vec log_pnorm(Vec x, const ErfcxSeries& series) {
+  if (beyond_bell(x)) return all(0);
   const Vec scaled = scaled_normal_tail(x, series);
   const Vec upper = scaled * gaussian(x, 0.5);
   const Vec rest = all(1) - upper;
@@ -113,6 +117,7 @@ HWY_INLINE Vec log_pnorm(Vec x, const ErfcxSeries& series) {
 }
 
 HWY_INLINE Vec inverse_mills(Vec x, const ErfcxSeries& series) {
+  if (beyond_bell(x)) return all(0);
   const Vec scaled = scaled_normal_tail(x, series);
   const Vec bell = hn::IfThenElse(x < all(0), all(1), gaussian(x, 0.5));
   return all(std::numbers::inv_sqrtpi / std::numbers::sqrt2) * bell /

@@ -48,13 +48,13 @@ inline Filtered filter(std::span<const double> values, bool magnitudes, double l
     const Vec value = magnitudes ? hn::Abs(load(&values[i])) : load(&values[i]);
     const auto within = hn::And(value >= all(low), value <= all(high));
     counts.below += static_cast<Index>(hn::CountTrue(tag, value < all(low)));
-    if (out != nullptr) store(compressed(value, within), out + counts.kept);
+    store(compressed(value, within), out + counts.kept);
     counts.kept += static_cast<Index>(hn::CountTrue(tag, within));
   }
   for (; i < std::ssize(values); ++i) {
     const double value = magnitudes ? std::abs(values[i]) : values[i];
     counts.below += static_cast<Index>(value < low);
-    if (out != nullptr) out[counts.kept] = value;
+    out[counts.kept] = value;
     counts.kept += static_cast<Index>(value >= low) & static_cast<Index>(value <= high);
   }
   return counts;

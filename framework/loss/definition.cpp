@@ -15,7 +15,7 @@ Expr with_exponentials(const Expr& rho, const Expr& positive) {
   return rewrite(rho, [&](const Expr& f, std::vector<Expr> x) {
     if (f.node().op == Op::power && x[0].node().hash == positive.node().hash)
       return exp(x[1] * x[2]);
-    return x.empty() ? f : make(f.node().op, std::move(x));
+    return rebuilt(f, std::move(x));
   });
 }
 

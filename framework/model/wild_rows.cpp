@@ -12,8 +12,7 @@ constexpr double always_wild = 1e6;
 constexpr double within_reach = 1e7;
 
 // `norm` is the column's root mean square.
-double wild_distance(const Design& design, Index column, double norm) {
-  const double spread = design.spread(column);
+double wild_distance(const Design& design, Index column, double spread, double norm) {
   if (!(spread > 0)) return infinity;
   if (norm < 30 * spread) return always_wild * spread;
   for (Index i = 0; i < design.rows->size; ++i) {
@@ -24,7 +23,8 @@ double wild_distance(const Design& design, Index column, double norm) {
 }
 
 // For each column. Empty if the norms show that no value reaches them.
-std::vector<double> wild_distances(const Design& design, const Basis& whole) {
+std::vector<double> wild_distances(const Design& design, std::span<const double> spreads,
+                                   const Basis& whole) {
   // A wild row can make columns look alike, and those that were dropped have no norm.
   std::vector<double> norms(design.size(), infinity);
   for (Index k = 0; const Index j : whole.kept)
@@ -32,7 +32,7 @@ std::vector<double> wild_distances(const Design& design, const Basis& whole) {
   std::vector<double> distances(design.size());
   bool reached = false;
   for (Index j = 0; j < design.size(); ++j) {
-    distances[j] = wild_distance(design, j, norms[j]);
+    distances[j] = wild_distance(design, j, spreads[j], norms[j]);
     reached |= norms[j] * std::sqrt(real(design.rows->size)) >= distances[j];
   }
   return reached ? distances : std::vector<double>();
@@ -41,11 +41,11 @@ std::vector<double> wild_distances(const Design& design, const Basis& whole) {
 }  // namespace
 
 std::optional<Basis> without_wild_rows(const Design& design, Basis whole, BasisUse use) {
-  const std::vector<double> limits = wild_distances(design, whole);
+  std::vector<double> spreads(design.size());
+  for (Index j = 0; j < design.size(); ++j) spreads[j] = design.spread(j);
+  const std::vector<double> limits = wild_distances(design, spreads, whole);
   if (limits.empty()) return whole;
   const Index rows = design.rows->size;
-  std::vector<double> reaches(design.size());
-  for (Index j = 0; j < design.size(); ++j) reaches[j] = within_reach * design.spread(j);
   std::vector<Index> tame;
   bool reachable = whole.least_squares.allFinite();
   for (Index i = 0; i < rows; ++i) {
@@ -54,7 +54,7 @@ std::optional<Basis> without_wild_rows(const Design& design, Basis whole, BasisU
       const double distance = std::abs(design.value(i, j));
       if (distance <= limits[j]) continue;
       is_tame = false;
-      reachable &= distance <= reaches[j];
+      reachable &= distance <= within_reach * spreads[j];
     }
     if (is_tame) tame.push_back(i);
   }

@@ -1,11 +1,21 @@
 // How an Objective makes a pass into an Evaluation, and when the last one will serve.
 #include "framework/fail.hpp"
 #include "framework/kernels/selection.hpp"
+#include "framework/loss/definition.hpp"
 #include "framework/problem/objective.hpp"
 
 #include <algorithm>
 
 namespace mest {
+namespace {
+
+bool kink_has_gone(const Loss& loss, const BoundLoss& bound) {
+  return !loss.traits().smooth && !loss.shapes().empty() && !loss.traits().piecewise_linear &&
+         std::abs(bound.at(0.5).psi - bound.at(-0.5).psi) < 1e-3 &&
+         !loss.definition().has_kink_off_centre(loss);
+}
+
+}  // namespace
 
 bool Objective::is_here(const Where& where, std::span<const double> x) const {
   return where.scale == scale_ && where.smoothing == smoothing_ && std::ranges::equal(where.x, x);
@@ -61,6 +71,7 @@ const Evaluation& Objective::evaluate(std::span<const double> x, Curvature curva
   const double constant = constant_term(at.scale);
   result.objective = sums.sums.rho + constant;
   result.curvature = curvature;
+  result.kink_has_gone = kink_has_gone(loss(), at.loss);
   result.units.assign(size(), 1);
   std::fill_n(result.units.begin(), coefficients(), at.scale);
   set_derivatives(x, std::move(sums));

@@ -202,9 +202,9 @@ inline Eigen::Map<const Matrix> hessian_of(const Evaluation& at) {
   return {at.hessian.data(), std::ssize(at.gradient), std::ssize(at.gradient)};
 }
 
-/// Whether a few rows have most of the curvature. If not, any kink is too slight to hinder a
+/// Whether a few rows on a kink have most of the curvature. If not, it is too slight to hinder a
 /// descent.
-inline bool feels_kink(const Evaluation& at) { return !(at.unevenness < 0.7); }
+inline bool feels_kink(const Evaluation& at) { return !(at.unevenness < 0.7) && !at.kink_has_gone; }
 
 /// The objective at `to` less that at `from`. Near the optimum, or beside a huge outlier, the
 /// difference is lost in rounding; then the gradients give it, by the trapezoid rule.

@@ -37,6 +37,9 @@ struct Evaluation {
   std::vector<double> units;
   /// The spread of the rows' own curvatures, over their mean. At 0 the pooled Hessian is exact.
   double unevenness = 0;
+  /// These shapes leave the loss flat about 0 and with no kink. Smoothing would only move its
+  /// walls.
+  bool kink_has_gone = false;
 
   double objective_rounding = 0;  ///< Objectives that differ by less cannot be told apart.
   /// sqrt(g' H^-1 g / information) is the distance to the optimum that tolerances refer to.
