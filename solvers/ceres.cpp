@@ -3,8 +3,8 @@
 #include "framework/problem/objective.hpp"
 #include "solvers/continuation.hpp"
 #include "solvers/frugality.hpp"
-#include "solvers/line_search.hpp"
 #include "solvers/local_metric.hpp"
+#include "solvers/path.hpp"
 
 #include <ceres/first_order_function.h>
 #include <ceres/gradient_problem.h>

@@ -2,7 +2,6 @@
 
 #include "framework/problem/objective.hpp"
 #include "solvers/frugality.hpp"
-#include "solvers/leap.hpp"
 #include "solvers/line_search.hpp"
 #include "solvers/local_metric.hpp"
 
@@ -90,7 +89,6 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
   if (here.objective == infinity) return false;
   LocalMetric local(problem, x, here);
   Secants secants;
-  Leap leap;
   while (true) {
     const Vector direction = secants.direction(local, view(here.gradient));
     const double squared_decrement = -view(here.gradient).dot(direction);
@@ -115,10 +113,9 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
 
     wanted = frugality.after(*step, local.is_pooled()).value_or(wanted);
     Vector move = view(step->x) - view(x);
-    const bool leapt = leap.follow(problem, step->x, move, wanted);
     const Evaluation* there = &problem.evaluate(step->x, wanted);
-    const bool same_bounds = !leapt && (problem.size() == problem.coefficients() ||
-                                        free_parameters(problem, step->x, *there) == local.free());
+    const bool same_bounds = problem.size() == problem.coefficients() ||
+                             free_parameters(problem, step->x, *there) == local.free();
     if (!same_bounds && there->curvature == Curvature::none) {
       there = &problem.evaluate(step->x, frugality.fresh());
     }

@@ -1,5 +1,7 @@
 #include "solvers/frugality.hpp"
 
+#include "solvers/path.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -37,10 +39,10 @@ double joint_size(const Problem& problem, const Vector& step) {
 Frugality::Frugality(const Problem& problem, bool reweighted)
     : problem_(problem),
       reweighted_(reweighted),
-      exact_cost_(
-          1 + ((0.25 + real(problem.coefficients()) / 55) * (1 + 4 * columns_per_row(problem)))),
+      exact_cost_(1 + (real(problem.coefficients()) / 40 * (1 + 4 * columns_per_row(problem)))),
       always_exact_(problem.coefficients() <= most_always_exact(problem) ||
-                    problem.structure().nonlinear) {}
+                    problem.structure().nonlinear),
+      rate_(std::min(pooling_error(problem), 0.5)) {}
 
 Curvature Frugality::fresh() const {
   if (reweighted_) return Curvature::reweighted;
@@ -81,12 +83,9 @@ bool Frugality::exact_pays(double distance, double goal) const {
 Curvature Frugality::next(const Evaluation& here, const Vector& step, double distance, double goal,
                           bool judged) {
   if (reweighted_ || always_exact_) return fresh();
-  // Rows that are alike but for their curvature make the pooled Hessian wrong by this much.
-  const double pooled_rate = std::min(std::sqrt(columns_per_row(problem_)) * here.unevenness, 0.5);
-  if (last_distance_ == infinity && pooling_ == Pooling::in_use)
-    rate_ = std::max(pooled_rate, std::min(distance, 0.5));
+  const double pooled_error = pooling_error(problem_) * here.unevenness;
   // A shape that is on its way sets the pace, and a pooled pass has all of its curvature.
-  if (pooling_ != Pooling::misleading && pooled_rate < 0.025 && joint_size(problem_, step) > 0.02) {
+  if (pooling_ != Pooling::misleading && pooled_error < 0.05 && joint_size(problem_, step) > 0.02) {
     last_distance_ = infinity;
     return Curvature::pooled;
   }
@@ -94,7 +93,8 @@ Curvature Frugality::next(const Evaluation& here, const Vector& step, double dis
   if (last_rate > 0) rate_ = std::sqrt(rate_ * last_rate);
   // Where it is cheap, the exact Hessian is the way out of any trouble. Beside a wall, it rests on
   // a few rows, which change at each step.
-  const bool at_wall = pooled_rate > 0.3 && here.unevenness > 3;
+  const bool at_wall = problem_.size() > problem_.coefficients() + 1 &&
+                       faces_wall(problem_, here) && pooled_error > 0.6;
   if (exact_cost_ < 4 && (at_wall || (last_rate > 0.6 && ++setbacks_ > 2))) {
     always_exact_ = true;
     return Curvature::exact;

@@ -45,7 +45,7 @@ class Frugality {
   double exact_cost_;  // In passes for a gradient.
   bool always_exact_;
   Pooling pooling_ = Pooling::in_use;
-  double rate_ = 0.5;  // At which the distance falls, in the present metric.
+  double rate_;  // At which the distance falls, in the present metric.
   double last_distance_ = infinity;
   int setbacks_ = 0;
   int bought_ = 0;  // Hessians.

@@ -8,9 +8,6 @@
 
 namespace mest {
 
-/// In scales, as a root mean square over the rows.
-inline constexpr double largest_redescending_step = 0.25;
-
 enum class Demand : std::uint8_t {
   wolfe,  ///< A decrease, and a slope that has flattened.
   decrease,

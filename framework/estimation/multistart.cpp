@@ -42,12 +42,16 @@ void try_shapes(Objective& objective, const Solver& solver, Search& search, cons
                 const std::vector<double>& x, bool has_pilot) {
   const Start& first = starts.candidates.front();
   const bool sampled = has_pilot && objective.rows() > many_rows;
-  std::vector<std::vector<double>> leads;
+  Leads leads;
   if (has_pilot)
     leads =
         pilot_starts(objective, solver, x, sampled ? pilot_rows : objective.rows(), first.scale);
-  if (leads.empty()) search.try_from(leaning(objective, x));
-  for (const std::vector<double>& lead : leads) {
+  if (leads.towards_limit && !invites_rivals(objective)) {
+    search.try_from(*leads.towards_limit);
+  } else if (leads.maxima.empty()) {
+    search.try_from(leaning(objective, x));
+  }
+  for (const std::vector<double>& lead : leads.maxima) {
     for (Index j = objective.layout().first_shape(); j < objective.size(); ++j) {
       if (objective.is_at_bound(lead, j)) objective.lift_caps(j);
     }
@@ -57,7 +61,7 @@ void try_shapes(Objective& objective, const Solver& solver, Search& search, cons
   const bool unexplored =
       !has_pilot && invites_rivals(objective) && !is_clearly_skewed(objective, search, x);
   // A pilot that tried every shape and found only limits has foretold this.
-  const bool foretold = has_pilot && leads.empty();
+  const bool foretold = has_pilot && leads.maxima.empty();
   if (objective.rows() <= few_rows || starts.disagree || unexplored ||
       (is_in_doubt(objective, search, first) && !foretold)) {
     search.try_other_shapes(x);

@@ -4,11 +4,19 @@
 #include "framework/estimation/sub_problem.hpp"
 #include "framework/model/row_set.hpp"
 
-namespace mest {
+#include <algorithm>
+#include <ranges>
 
-std::vector<std::vector<double>> pilot_starts(const Objective& whole, const Solver& solver,
-                                              const std::vector<double>& x, Index rows,
-                                              double first_scale) {
+namespace mest {
+namespace {
+
+// As a shape is mapped. From here a search still feels a maximum that the sample missed.
+constexpr double short_of_limit = 4;
+
+}  // namespace
+
+Leads pilot_starts(const Objective& whole, const Solver& solver, const std::vector<double>& x,
+                   Index rows, double first_scale) {
   const auto coefficients = std::span(x).first(whole.coefficients());
   // A loose search would take the approach to an inflection for a maximum, but a kink is dear.
   const double tolerance = whole.loss().traits().smooth ? 1e-6 : 1e-3;
@@ -21,16 +29,23 @@ std::vector<std::vector<double>> pilot_starts(const Objective& whole, const Solv
   search.try_from(from);
   search.try_other_shapes(from);
 
-  std::vector<std::vector<double>> starts;
-  for (const Solution& found : search.interior_maxima()) {
-    std::vector<double>& start = starts.emplace_back(x);
+  const auto start_from = [&](const Solution& found) {
+    std::vector<double> start = x;
     // A shift within the sample's own error would only spoil x.
     if (std::abs(found.x[0]) > 4 * found.scale / std::sqrt(real(rows))) start[0] += found.x[0];
     if (whole.layout().scales > 0) start[whole.coefficients()] = found.x[1];
     std::copy(found.x.begin() + pilot.layout().first_shape(), found.x.end(),
               start.begin() + whole.layout().first_shape());
+    return start;
+  };
+  Leads leads{
+      .maxima = {std::from_range, search.interior_maxima() | std::views::transform(start_from)},
+      .towards_limit = {}};
+  if (leads.maxima.empty() && whole.layout().shapes.size() == 1) {
+    std::vector<double>& start = leads.towards_limit.emplace(start_from(search.best()));
+    start.back() = std::clamp(start.back(), -short_of_limit, short_of_limit);
   }
-  return starts;
+  return leads;
 }
 
 }  // namespace mest

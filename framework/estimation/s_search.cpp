@@ -17,12 +17,13 @@ constexpr std::size_t finalists = 5;
 // Rows held in memory, with residuals relative to a base point, on which candidates are improved.
 class Sample {
  public:
-  Sample(const Model& model, const Vector& base, Index count, std::uint64_t stream)
+  Sample(const Model& model, const Start& base, Index count, std::uint64_t stream)
       : model_(model),
-        base_(base),
+        base_(base.x),
+        most_rounding_(std::max(1e-3 * base.scale, 1e3 * model.rounding(span_of(base_), 0))),
         size_(model.size()),
         count_(std::min(count, model.rows())),
-        rows_(model.gather(span_of(base), sample_rows(model.rows(), count, stream), size_)),
+        rows_(model.gather(span_of(base_), sample_rows(model.rows(), count, stream), size_)),
         residuals_(rows_.rows()),
         share_(s_share(count_, size_)) {}
 
@@ -63,6 +64,8 @@ class Sample {
 
   // The S-scale at x, or infinity if it is no less than `to_beat`, which one sum shows.
   double scale(const Vector& x, double to_beat = infinity, double tolerance = 1e-3) {
+    // A fit through a fill value leaves the other rows no digits, and would pass for exact.
+    if (!(model_.rounding(span_of(x), 0) <= most_rounding_)) return infinity;
     set_residuals(x);
     double total = 0;
     if (to_beat < infinity && sum_of_rho(to_beat, {&total, 1}) >= share_ * real(count_))
@@ -102,6 +105,7 @@ class Sample {
 
   void refine(Start& candidate, int most_steps, double tolerance) {
     candidate.scale = scale(candidate.x);
+    if (candidate.scale == infinity) return;
     double length = infinity;
     for (int steps = 0; steps < most_steps && candidate.scale > 0 && length > tolerance; ++steps) {
       const bool afresh = size_ < 32 || steps % 4 == 0;
@@ -150,6 +154,7 @@ class Sample {
   const Model& model_;
   const BoundLoss loss_{s_loss(), {}};
   Vector base_;
+  double most_rounding_;
   Index size_;
   bool rough_ = size_ >= kernels::fewest_rough_columns;
   Index count_;
@@ -177,7 +182,7 @@ Start search_s_estimate(const Model& model, const Starts& others, Effort effort,
   const Index size = model.size();
   // On very many columns hardly any subset is clean, and the other starts do the work.
   const std::size_t kept = size > 100 ? 2 : (deep ? 2 * finalists : 3);
-  const Vector& base = others.candidates.front().x;
+  const Start& base = others.candidates.front();
   Sample small(model, base, 200 + (10 * size), seed);
   Shortlist shortlist(kept, !small.is_whole() && size <= 100);
   const Index subsets = subset_count(model.rows(), size, effort);

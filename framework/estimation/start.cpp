@@ -76,9 +76,10 @@ Starts find_starts(const BasisModel& model, double share_below, Terrain terrain)
   if (!efficient) return starts;
   // A response that is huge in a few rows leaves least squares with no digits for the others.
   const double scale = starts.candidates[0].scale;
-  starts.disagree =
-      scale < 0.7 * efficient->scale || model.rounding(span_of(least_squares), 0) > scale;
+  // If they lie in one level it spoils that alone, but takes it too far for a search to return.
   const double apart = (starts.candidates[0].x - efficient->x).norm();
+  starts.disagree = scale < 0.7 * efficient->scale || apart > 1e4 * scale ||
+                    model.rounding(span_of(least_squares), 0) > scale;
   starts.are_rivals = apart > 0.7 * scale && scale < 1.1 * efficient->scale;
   starts.candidates.insert(starts.disagree ? starts.candidates.end() : starts.candidates.begin(),
                            std::move(*efficient));

@@ -53,4 +53,16 @@ void Inputs::report_not_finite(const RowSet& used) {
        largest);
 }
 
+void Inputs::report_huge_response(const RowSet& used) {
+  const auto& [name, values] = variables().front();
+  Index largest = used.data_row(0);
+  for (Index i = 1; i < used.size; ++i) {
+    if (std::abs(values[used.data_row(i)]) > std::abs(values[largest])) largest = used.data_row(i);
+  }
+  fail(
+      "{}: {} is so large that a fit through it leaves the usual rows no digits. If it marks a "
+      "missing value, leave the cell empty.",
+      place(largest, name), values[largest]);
+}
+
 }  // namespace mest

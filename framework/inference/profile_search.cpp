@@ -8,6 +8,8 @@ namespace mest {
 namespace {
 
 constexpr double soft_shape = 3;  // As it is mapped.
+// A search whose scale falls to this share of the fit's is bound for a spike.
+constexpr double spike_share = 0.25;
 // To the contour, in the root of the deviance, for a last step by a secant and by the slope.
 constexpr double close_enough = 5e-3;
 constexpr double close_by_slope = 0.03;
@@ -117,8 +119,17 @@ class Profile {
     // A solver only creeps along a wall, so it starts from a soft one, and hardens it on the way.
     if (hard_edge_) view(x).tail(count) = clamped(shapes_in(from), soft_shape);
     objective_.set_first_smoothing(0);
+    const bool moves_shapes =
+        pinned < first_shape && count > 0 && !objective_.is_pinned(first_shape);
+    const bool may_spike = moves_shapes && !objective_.loss().traits().convex;
+    least_scale_ = (may_spike ? spike_share : 1e-6) * best_.scale;
     Height height = minimised(x, pinned);
-    if (pinned >= first_shape || count == 0) return height;
+    if (!moves_shapes) return height;
+    // The likelihood is unbounded there, so from here on the shapes stay where they were.
+    if (may_spike && objective_.scale(x) < least_scale_) {
+      hold_shapes(x = from);
+      return root_of_deviance(x, pinned);
+    }
 
     // To narrow a smoothing would move a wall.
     if (!hard_edge_) objective_.set_first_smoothing(wide_smoothing_);
@@ -127,7 +138,7 @@ class Profile {
       std::vector<double> afresh = from;
       view(afresh).tail(count) = shapes;
       // The scale must first come to suit them, or it would draw them back.
-      for (Index j = first_shape; j < objective_.size(); ++j) objective_.pin(j, afresh[j]);
+      hold_shapes(afresh);
       minimise(afresh);
       for (Index j = first_shape; j < objective_.size(); ++j) objective_.release(j);
       const Height other = minimised(afresh, pinned);
@@ -138,8 +149,13 @@ class Profile {
     return height;
   }
 
+  void hold_shapes(std::span<const double> x) {
+    for (Index j = objective_.layout().first_shape(); j < objective_.size(); ++j)
+      objective_.pin(j, x[j]);
+  }
+
   void minimise(std::vector<double>& x) {
-    objective_.begin_attempt(1e-6 * best_.scale);
+    objective_.begin_attempt(least_scale_);
     solver_.minimise(objective_, x);
     objective_.set_smoothing(0);
   }
@@ -170,6 +186,7 @@ class Profile {
   double critical_root_;
   bool hard_edge_;
   double wide_smoothing_;
+  double least_scale_ = 0;
 };
 
 }  // namespace
