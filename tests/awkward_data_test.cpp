@@ -120,7 +120,39 @@ BOOST_AUTO_TEST_CASE(a_fill_value_weighs_no_more_than_any_outlier_under_bounded_
   }
 }
 
-// On so few rows the one response can draw the whole fit after it.
+BOOST_AUTO_TEST_CASE(a_level_of_nothing_but_huge_fill_values_is_refused) {
+  Sample sample = make_sample(300, 2, 1, Gaussian{});
+  sample.x.col(1).setZero();
+  sample.x.col(1).segment(40, 20).setOnes();
+  sample.y.segment(40, 20).setConstant(1e20);
+  for (const char* loss : {"gaussian", "laplace", "huber", "logistic", "tukey"})
+    CHECK_REFUSED(fit(sample.x, sample.y, find_loss(loss)), "row 40, column `y`: 1e+20");
+}
+
+BOOST_AUTO_TEST_CASE(an_exact_fit_to_a_response_that_is_mostly_tiny_is_not_refused) {
+  const VectorXd x = random_vector(200, -200, 10, 1).array().exp();
+  const VectorXd y = 2 * x;
+  CHECK_CLOSE(fit(x, y, Gaussian{}).estimates()[1], 2, 1e-12);
+}
+
+BOOST_AUTO_TEST_CASE(fill_values_in_a_small_level_neither_pass_for_an_exact_fit_nor_slow_a_search) {
+  constexpr Index rows = 600;
+  constexpr Index levels = 12;
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    MatrixXd x = MatrixXd::Zero(rows, levels);
+    for (Index i = 0; i < 7 * levels; ++i) x(i, i / 7) = 1;
+    VectorXd y = vector_of(Distribution(Gaussian{}).sample(rows, seed));
+    y.head(2).setConstant(seed % 2 == 0 ? 1e10 : 1e20);
+    for (const Loss& loss : {Loss(Tukey{}), Loss(StudentT{})}) {
+      BOOST_TEST_INFO_SCOPE(loss.label() << ", seed " << seed);
+      const Fit found = fit(x, y, loss, {.inference = Inference::none});
+      BOOST_TEST((found.converged() && found.scale() > 0.5 && found.scale() < 1.3));
+      BOOST_TEST(vector_of(found.estimates()).lpNorm<Eigen::Infinity>() < 3);
+      BOOST_TEST(found.passes() < 300);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_fill_value_in_nearly_half_of_the_rows_costs_the_others_no_digits) {
   for (const bool is_scattered : {false, true}) {
     Sample sample = make_sample(600, 2, 2, Gaussian{});
@@ -150,6 +182,7 @@ BOOST_AUTO_TEST_CASE(rounding_in_a_tied_value_does_not_make_the_other_values_wil
   }
 }
 
+// On so few rows the one response can draw the whole fit after it.
 BOOST_AUTO_TEST_CASE(a_fill_value_among_few_rows_leaves_huber_a_fixed_point) {
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     Sample sample = make_sample(7, 2, seed);

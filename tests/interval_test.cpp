@@ -161,6 +161,21 @@ BOOST_AUTO_TEST_CASE(no_shape_fits_well_beyond_a_hard_edges_interval,
   BOOST_TEST(edges > 2);
 }
 
+// With so few rows for each coefficient, a mixture's profile often finds a way to the spike.
+BOOST_AUTO_TEST_CASE(a_spike_does_not_stretch_a_profile, *boost::unit_test::label("monte_carlo")) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    const Sample sample = make_sample(150, 12, seed, Gaussian{});
+    const Fit found = fit(sample.x, sample.y, ContaminatedNormal{});
+    const Fit plain = fit(sample.x, sample.y, Gaussian{});
+    for (Index j = 0; j < 13; ++j) {
+      const auto width = [&](const Fit& of) {
+        return of.coefficients()[j].upper - of.coefficients()[j].lower;
+      };
+      BOOST_TEST(width(found) < 1.6 * width(plain), "seed " << seed << ", coefficient " << j);
+    }
+  }
+}
+
 // Between hard edges, the likelihood of a slope is the range of its residuals to the power -n.
 BOOST_AUTO_TEST_CASE(a_hard_edges_interval_holds_every_slope_that_the_limit_fits_well) {
   int edges = 0;

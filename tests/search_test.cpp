@@ -220,6 +220,16 @@ BOOST_AUTO_TEST_CASE(a_limit_is_reached_without_creeping_along_its_plateau) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_hard_edge_is_reached_in_few_passes) {
+  Sample sample = make_sample(2000, 3, 1);
+  sample.y = sample.design() * sample.truth + random_vector(2000, -1, 1, 2);
+  const Fit found = fit(sample.x, sample.y, GeneralizedNormal{}, {.inference = Inference::none});
+  BOOST_TEST((found.converged() && found.shape("beta").at_bound));
+  // Between hard edges, the scale is the largest residual.
+  CHECK_CLOSE(found.scale(), vector_of(found.residuals()).lpNorm<Eigen::Infinity>(), 1e-3);
+  BOOST_TEST(found.passes() < 120);
+}
+
 // Under normal noise no honest error is far below that of least squares.
 BOOST_AUTO_TEST_CASE(a_narrow_part_does_not_settle_on_rows_that_line_up_by_chance,
                      *boost::unit_test::label("monte_carlo")) {
