@@ -20,16 +20,6 @@ void check_loss(const Loss& loss, const Inputs& inputs) {
   }
 }
 
-// As where a level of a factor has only fill values. Nothing but their size tells these from true
-// values beside what arithmetic has left of 0, so rounding must also be large in the user's units.
-bool is_lost_in_rounding(const Estimation& found) {
-  const BasisModel& model = found.estimator->model();
-  const double blur = 1e3 * model.rounding(std::span(found.solution.x).first(model.size()), 0);
-  if (!(blur > found.solution.scale && blur * model.unit() > 1)) return false;
-  const double spread = model.design().spread(model.design().size());
-  return spread > 0 && blur > spread && !(model.basis().norms[model.size()] < 1e6 * spread);
-}
-
 std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Options& options,
                                       const Stopwatch& stopwatch) {
   check_loss(loss, inputs);
@@ -47,8 +37,7 @@ std::shared_ptr<FitRecord> fit_inputs(Inputs inputs, const Loss& loss, const Opt
   }
   if (!estimation) inputs.report_not_finite(*record->rows);
   const auto& [estimator, solution] = *estimation;
-  if (!inputs.regression().curve && is_lost_in_rounding(*estimation))
-    inputs.report_huge_response(*record->rows);
+  inputs.check_digits(*estimation);
   record->warnings = inputs.warnings();
   record_solution(*estimator, solution, inputs, *record);
   record->covariance_kind = "none";

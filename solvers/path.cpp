@@ -16,6 +16,10 @@ bool is_shape(const Problem& problem, Index j) {
   return j >= problem.coefficients() && std::isfinite(problem.upper_bounds()[j]);
 }
 
+bool has_wall_or_kink(const Problem& problem, const Evaluation& at) {
+  return problem.loss().traits().convex && at.unevenness > 2;
+}
+
 // A second shape, a kink or a one-sided edge can each hide a maximum on the way to a limit.
 bool has_plain_limits(const Problem& problem) {
   const Traits& traits = problem.loss().traits();
@@ -25,15 +29,14 @@ bool has_plain_limits(const Problem& problem) {
 }  // namespace
 
 bool faces_wall(const Problem& problem, const Evaluation& at) {
-  const Traits& traits = problem.loss().traits();
-  return traits.convex && (traits.smooth || at.kink_has_gone) && at.unevenness > 2;
+  return has_wall_or_kink(problem, at) && (problem.loss().traits().smooth || at.kink_has_gone);
 }
 
 Path::Path(const Problem& problem, std::span<const double> x, const Evaluation& here,
            const Vector& direction)
     : problem_(problem), x_(x), direction_(direction) {
   const Traits& traits = problem.loss().traits();
-  const bool is_sharp = traits.convex && here.unevenness > 2;
+  const bool is_sharp = has_wall_or_kink(problem, here);
   const bool is_plain = !is_sharp && has_plain_limits(problem);
   const double stride = faces_wall(problem, here) ? largest_hardening : largest_stride_to_limit;
   for (Index j = problem.coefficients(); j < direction.size(); ++j) {

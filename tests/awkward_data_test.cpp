@@ -129,10 +129,12 @@ BOOST_AUTO_TEST_CASE(a_level_of_nothing_but_huge_fill_values_is_refused) {
     CHECK_REFUSED(fit(sample.x, sample.y, find_loss(loss)), "row 40, column `y`: 1e+20");
 }
 
-BOOST_AUTO_TEST_CASE(an_exact_fit_to_a_response_that_is_mostly_tiny_is_not_refused) {
-  const VectorXd x = random_vector(200, -200, 10, 1).array().exp();
-  const VectorXd y = 2 * x;
-  CHECK_CLOSE(fit(x, y, Gaussian{}).estimates()[1], 2, 1e-12);
+BOOST_AUTO_TEST_CASE(an_exact_fit_to_a_response_of_huge_range_is_not_refused) {
+  for (const double unit : {1.0, 1e30}) {
+    const VectorXd x = unit * random_vector(200, -200, 10, 1).array().exp();
+    const VectorXd y = 2 * x;
+    CHECK_CLOSE(fit(x, y, Gaussian{}).estimates()[1], 2, 1e-12);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(fill_values_in_a_small_level_neither_pass_for_an_exact_fit_nor_slow_a_search) {

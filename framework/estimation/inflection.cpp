@@ -25,7 +25,7 @@ std::optional<std::vector<double>> lower_point(Objective& objective, std::span<c
   for (Index k = 0; k < std::ssize(free) && factor; ++k) {
     if (free[k] < objective.layout().first_shape()) continue;
     // A lone shape that is near its limit is flat only because of how it is mapped.
-    if (objective.layout().shapes.size() == 1 && std::abs(x[free[k]]) > 4) continue;
+    if (objective.layout().shapes.size() == 1 && std::abs(x[free[k]]) > near_limit) continue;
     const Vector ridge = factor->solve(Vector::Unit(std::ssize(free), k));
     if (ridge[k] * real(objective.rows()) * least_information < 1) continue;
     Valley& valley = valleys.emplace_back(Vector::Zero(objective.size()), free);

@@ -4,6 +4,9 @@
 
 namespace mest {
 
+/// A mapped shape beyond this is near its limit.
+inline constexpr double near_limit = 4;
+
 /// As run_solver(), but it goes on past a point of inflection in a shape, such as the skew normal
 /// has at 0. The gradient vanishes there, and the tolerance leaves enough curvature to pass the
 /// test.

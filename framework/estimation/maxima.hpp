@@ -35,6 +35,8 @@ class Search {
   void beware_of_wild_rows() { wary_ = true; }
 
   [[nodiscard]] const Solution& best() const { return best_->solution; }
+  /// At a maximum or on the plateau before a limit.
+  [[nodiscard]] bool has_arrived() const { return best_->arrived(); }
   [[nodiscard]] bool found_interior() const {
     return best_->interior && !best_->peak.rests_on_few_rows;
   }

@@ -46,7 +46,7 @@ void try_shapes(Objective& objective, const Solver& solver, Search& search, cons
   if (has_pilot)
     leads =
         pilot_starts(objective, solver, x, sampled ? pilot_rows : objective.rows(), first.scale);
-  if (leads.towards_limit && !invites_rivals(objective)) {
+  if (leads.towards_limit) {
     search.try_from(*leads.towards_limit);
   } else if (leads.maxima.empty()) {
     search.try_from(leaning(objective, x));

@@ -1,5 +1,6 @@
 #include "framework/estimation/pilot.hpp"
 
+#include "framework/estimation/inflection.hpp"
 #include "framework/estimation/maxima.hpp"
 #include "framework/estimation/sub_problem.hpp"
 #include "framework/model/row_set.hpp"
@@ -8,12 +9,6 @@
 #include <ranges>
 
 namespace mest {
-namespace {
-
-// As a shape is mapped. From here a search still feels a maximum that the sample missed.
-constexpr double short_of_limit = 4;
-
-}  // namespace
 
 Leads pilot_starts(const Objective& whole, const Solver& solver, const std::vector<double>& x,
                    Index rows, double first_scale) {
@@ -41,9 +36,11 @@ Leads pilot_starts(const Objective& whole, const Solver& solver, const std::vect
   Leads leads{
       .maxima = {std::from_range, search.interior_maxima() | std::views::transform(start_from)},
       .towards_limit = {}};
-  if (leads.maxima.empty() && whole.layout().shapes.size() == 1) {
+  const bool has_plain_shape = whole.layout().shapes.size() == 1 && whole.loss().traits().symmetric;
+  if (leads.maxima.empty() && has_plain_shape && search.has_arrived()) {
     std::vector<double>& start = leads.towards_limit.emplace(start_from(search.best()));
-    start.back() = std::clamp(start.back(), -short_of_limit, short_of_limit);
+    // From here a search still feels a maximum that the sample missed.
+    start.back() = std::clamp(start.back(), -near_limit, near_limit);
   }
   return leads;
 }

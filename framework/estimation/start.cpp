@@ -74,10 +74,10 @@ Starts find_starts(const BasisModel& model, double share_below, Terrain terrain)
   starts.candidates.push_back(assess(model, resistant.x, rows, share_below));
   if (resistant.spread <= 16 * model.exactness(span_of(resistant.x))) starts.exact = resistant.x;
   if (!efficient) return starts;
-  // A response that is huge in a few rows leaves least squares with no digits for the others.
   const double scale = starts.candidates[0].scale;
-  // If they lie in one level it spoils that alone, but takes it too far for a search to return.
   const double apart = (starts.candidates[0].x - efficient->x).norm();
+  // Huge responses leave least squares no digits for the other rows or, if they lie in one level,
+  // take its coefficient too far for a search to return.
   starts.disagree = scale < 0.7 * efficient->scale || apart > 1e4 * scale ||
                     model.rounding(span_of(least_squares), 0) > scale;
   starts.are_rivals = apart > 0.7 * scale && scale < 1.1 * efficient->scale;

@@ -3,6 +3,9 @@
 #include "framework/fitting/inputs.hpp"
 #include "framework/kernels/block.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 namespace mest {
 
 std::string Inputs::place(Index row, std::string_view column) const {
@@ -53,16 +56,28 @@ void Inputs::report_not_finite(const RowSet& used) {
        largest);
 }
 
-void Inputs::report_huge_response(const RowSet& used) {
-  const auto& [name, values] = variables().front();
-  Index largest = used.data_row(0);
-  for (Index i = 1; i < used.size; ++i) {
-    if (std::abs(values[used.data_row(i)]) > std::abs(values[largest])) largest = used.data_row(i);
-  }
+void Inputs::check_digits(const Estimation& found) {
+  if (regression_.curve) return;
+  const BasisModel& model = found.estimator->model();
+  const Design& design = model.design();
+  const double blur = 100 * model.rounding(std::span(found.solution.x).first(model.size()), 0);
+  // Only their size tells huge values beside usual ones from usual ones beside what is left of 0.
+  if (!(blur > found.solution.scale && blur * model.unit() > 1)) return;
+  const double spread = design.spread(design.size());
+  if (!(spread > 0 && blur > spread)) return;
+
+  const auto size_of = [&](Index i) { return std::abs(design.value(i, design.size())); };
+  auto huge = std::views::iota(Index{0}, model.rows()) |
+              std::views::filter([&](Index i) { return size_of(i) > 1e6 * spread; });
+  if (huge.empty()) return;
+  const auto [least, most] = std::ranges::minmax(huge, {}, size_of);
+  // A fit to one fill value is exact by construction, and one to several values is no accident.
+  if (found.solution.ending == Ending::exact && size_of(least) < size_of(most)) return;
+  const Index row = design.rows->data_row(size_of(least) < size_of(most) ? most : least);
   fail(
-      "{}: {} is so large that a fit through it leaves the usual rows no digits. If it marks a "
+      "{}: {} is so large that a fit to it leaves the usual rows under two digits. If it marks a "
       "missing value, leave the cell empty.",
-      place(largest, name), values[largest]);
+      place(row, variables().front().name), regression_.response[row]);
 }
 
 }  // namespace mest

@@ -25,8 +25,8 @@ class Inputs {
   [[nodiscard]] Clusters clusters(const RowSet& rows) const;
   /// Names what is not finite, when the data themselves are.
   [[noreturn]] void report_not_finite(const RowSet& used);
-  /// Names the largest response, which the fit has followed too far to serve the other rows.
-  [[noreturn]] void report_huge_response(const RowSet& used);
+  /// Throws InputError if the fit has followed huge responses too far to serve the other rows.
+  void check_digits(const Estimation& found);
 
   [[nodiscard]] const Regression& regression() const { return regression_; }
   [[nodiscard]] const CovarianceRequest& covariance() const { return covariance_; }

@@ -116,17 +116,20 @@ class Profile {
     const std::vector<double> from = x;
     const Index first_shape = objective_.layout().first_shape();
     const Index count = objective_.size() - first_shape;
+    const bool is_held = count == 0 || objective_.is_pinned(first_shape);
     // A solver only creeps along a wall, so it starts from a soft one, and hardens it on the way.
-    if (hard_edge_) view(x).tail(count) = clamped(shapes_in(from), soft_shape);
+    if (hard_edge_ && !is_held) view(x).tail(count) = clamped(shapes_in(from), soft_shape);
     objective_.set_first_smoothing(0);
-    const bool moves_shapes =
-        pinned < first_shape && count > 0 && !objective_.is_pinned(first_shape);
+    const bool moves_shapes = pinned < first_shape && !is_held;
     const bool may_spike = moves_shapes && !objective_.loss().traits().convex;
     least_scale_ = (may_spike ? spike_share : 1e-6) * best_.scale;
+    const auto is_spike = [&](std::span<const double> at) {
+      return may_spike && objective_.scale(at) < least_scale_;
+    };
     Height height = minimised(x, pinned);
     if (!moves_shapes) return height;
     // The likelihood is unbounded there, so from here on the shapes stay where they were.
-    if (may_spike && objective_.scale(x) < least_scale_) {
+    if (is_spike(x)) {
       hold_shapes(x = from);
       return root_of_deviance(x, pinned);
     }
@@ -142,7 +145,7 @@ class Profile {
       minimise(afresh);
       for (Index j = first_shape; j < objective_.size(); ++j) objective_.release(j);
       const Height other = minimised(afresh, pinned);
-      if (!(other.root < height.root)) continue;
+      if (!(other.root < height.root) || is_spike(afresh)) continue;
       x = std::move(afresh);
       height = other;
     }

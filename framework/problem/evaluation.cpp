@@ -10,9 +10,9 @@ namespace mest {
 namespace {
 
 bool kink_has_gone(const Loss& loss, const BoundLoss& bound) {
-  return !loss.traits().smooth && !loss.shapes().empty() && !loss.traits().piecewise_linear &&
-         std::abs(bound.at(0.5).psi - bound.at(-0.5).psi) < 1e-3 &&
-         !loss.definition().has_kink_off_centre(loss);
+  if (loss.traits().smooth || loss.traits().piecewise_linear || loss.shapes().empty()) return false;
+  const auto rise = [&](double u) { return std::abs(bound.at(u).psi - bound.at(-u).psi); };
+  return rise(0.5) < 1e-4 * rise(1) && !loss.definition().has_kink_off_centre(loss);
 }
 
 }  // namespace
