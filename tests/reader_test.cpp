@@ -192,6 +192,10 @@ BOOST_AUTO_TEST_CASE(a_row_that_sums_up_the_others_is_refused_and_no_other) {
   for (const char* end : {"Total,5,9.8", "e,10,20.3"})
     BOOST_TEST(parse_csv(rows + end).rows() == 5);
   BOOST_TEST(parse_csv("x,y\n1,2\n2,4\n3,6\n4,8\n10,20\n").rows() == 5);
+  std::string doubling = "x,y\n";
+  for (long x = 1; x < 1L << 30; x *= 2)
+    doubling += std::to_string(x) + "," + std::to_string(3 * x) + "\n";
+  BOOST_TEST(parse_csv(doubling).rows() == 30);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -55,6 +55,9 @@ const Column* summed_column(const Table& table, Index row, std::span<const Cell>
     const double error = mismatch(column.values.data, row, label);
     if (label != Summary::none && error < 0.02) return &column;
     if (label == Summary::none && !(error < 1e-6)) return nullptr;
+    // In a series that doubles, every row is about the sum of those above.
+    if (label == Summary::none && mismatch(column.values.data, row - 1, label) < 1e-5)
+      return nullptr;
     ++agreeing;
     last = &column;
   }
