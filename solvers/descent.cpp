@@ -45,8 +45,10 @@ class Secants {
   std::vector<Pair> pairs_;
 };
 
-// Whether the curvature has changed along a step by more than a pooled Hessian misses.
-bool is_long(const Problem& problem, const Vector& step, double distance) {
+// A pooled Hessian does if the curvature has changed along the step by more than it misses.
+bool outdates_secants(const Problem& problem, Curvature fresh, const Vector& step,
+                      double distance) {
+  if (fresh != Curvature::pooled) return is_hessian(fresh);
   return std::max(distance, joint_size(problem, step) / 2) >
          std::clamp(pooling_error(problem), 0.03, 0.2);
 }
@@ -120,10 +122,7 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
       there = &problem.evaluate(step->x, frugality.fresh());
     }
     if (there->curvature != Curvature::none) local = LocalMetric(problem, step->x, *there);
-    const bool outdated =
-        is_hessian(there->curvature) || !same_bounds ||
-        (there->curvature == Curvature::pooled && is_long(problem, move, distance));
-    if (outdated) {
+    if (!same_bounds || outdates_secants(problem, there->curvature, move, distance)) {
       secants.clear();
     } else {
       secants.add(std::move(move), view(there->gradient) - view(here.gradient));
