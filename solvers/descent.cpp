@@ -53,6 +53,12 @@ bool outdates_secants(const Problem& problem, Curvature fresh, const Vector& ste
          std::clamp(pooling_error(problem), 0.03, 0.2);
 }
 
+bool frees_the_same(const Problem& problem, std::span<const double> x, const Evaluation& at,
+                    const LocalMetric& metric) {
+  return problem.size() == problem.coefficients() ||
+         free_parameters(problem, x, at) == metric.free();
+}
+
 // Along a ridge on which the likelihood is flat, steps can go on for ever and gain nothing.
 class Patience {
  public:
@@ -116,8 +122,7 @@ bool descend(Problem& problem, std::vector<double>& x, Metric metric, double rou
     wanted = frugality.after(*step, local.is_pooled()).value_or(wanted);
     Vector move = view(step->x) - view(x);
     const Evaluation* there = &problem.evaluate(step->x, wanted);
-    const bool same_bounds = problem.size() == problem.coefficients() ||
-                             free_parameters(problem, step->x, *there) == local.free();
+    const bool same_bounds = frees_the_same(problem, step->x, *there, local);
     if (!same_bounds && there->curvature == Curvature::none) {
       there = &problem.evaluate(step->x, frugality.fresh());
     }
