@@ -137,7 +137,7 @@ class Profile {
     // To narrow a smoothing would move a wall.
     if (!hard_edge_) objective_.set_first_smoothing(wide_smoothing_);
     for (const Vector& shapes : rival_shapes(x, height.root)) {
-      if (height.root < critical_root_ - close_enough) break;
+      if (height.root < critical_root_ - close_by_slope) break;
       std::vector<double> afresh = from;
       view(afresh).tail(count) = shapes;
       // The scale must first come to suit them, or it would draw them back.
@@ -175,7 +175,6 @@ class Profile {
   double slope_of_profile(std::span<const double> x, Index pinned) {
     const Evaluation& at = objective_.evaluate_as_judged(x);
     if (at.objective == infinity) return not_a_number;
-    if (at.curvature == Curvature::none) return at.gradient[pinned];
     const auto& [free, factor] = objective_.free_hessian();
     if (!factor) return not_a_number;
     return at.gradient[pinned] -
